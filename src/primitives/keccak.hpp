@@ -9,6 +9,19 @@ inline constexpr int kWords = 25;
 inline constexpr int kRounds = 24;
 inline constexpr size_t kMaxRate = 168;
 
+// Calls visit<rate>(), for the rates that are in use. It is host code, also under CUDA.
+template <class Visit>
+void with_rate(size_t rate, Visit visit) {
+  switch (rate) {
+    case 72: return visit.template operator()<72>();
+    case 104: return visit.template operator()<104>();
+    case 128: return visit.template operator()<128>();
+    case 136: return visit.template operator()<136>();
+    case 144: return visit.template operator()<144>();
+    default: return visit.template operator()<kMaxRate>();
+  }
+}
+
 struct Tables {
   uint64_t round_constants[kRounds];
   int rho[kWords];

@@ -189,19 +189,6 @@ class LshHasher {
   Word state_[lsh::kWords];
 };
 
-// Calls visit<rate>() for a Keccak scheme.
-template <class Visit>
-void with_rate(const Scheme& scheme, Visit visit) {
-  switch (scheme.block_size) {
-    case 72: return visit.template operator()<72>();
-    case 104: return visit.template operator()<104>();
-    case 128: return visit.template operator()<128>();
-    case 136: return visit.template operator()<136>();
-    case 144: return visit.template operator()<144>();
-    default: return visit.template operator()<keccak::kMaxRate>();
-  }
-}
-
 // Calls visit<Hasher>(), for work that needs only one Keccak hasher, whatever the rate.
 template <class Keccak, class Visit>
 void with_primitive(const Scheme& scheme, Visit visit) {
@@ -215,7 +202,8 @@ void with_primitive(const Scheme& scheme, Visit visit) {
 // Calls visit<Hasher>() for the scheme's own hasher.
 template <class Visit>
 void with_hasher(const Scheme& scheme, Visit visit) {
-  with_rate(scheme, [&]<int rate>() { with_primitive<KeccakHasher<rate>>(scheme, visit); });
+  keccak::with_rate(scheme.block_size,
+                    [&]<int rate>() { with_primitive<KeccakHasher<rate>>(scheme, visit); });
 }
 
 }  // namespace manylane::gpu

@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }  // namespace
 
 void launch_pairs(const HashLaunch& launch, Stream stream) {
-  with_rate(launch.job.scheme, [&]<int rate>() {
+  keccak::with_rate(launch.job.scheme.block_size, [&]<int rate>() {
     launch_threads(pair_kernel<rate>, 2 * launch.job.messages.count, stream, launch);
   });
 }

@@ -6,6 +6,7 @@
 //                      put_last_bit() on the last block, whose last byte gets kLastBit
 //   compress(upcoming) absorbs that block, and prefetches the next; compress_last may leave out
 //                      whatever a digest of that size does not need
+//   absorb(rows, n)    optional: a faster way to put and compress n whole blocks
 //   output()           output_size() bytes of digest, once for each compress; output_word(i, lane)
 //                      reads one lane and disturbs none
 //   kBreakEven         the fewest busy lanes that beat one message after another
@@ -39,10 +40,14 @@ MANYLANE_INLINE void put_block(Core& core, const uint8_t* const* rows, size_t of
 
 template <class Core>
 MANYLANE_INLINE void absorb_blocks(Core& core, const uint8_t* const* rows, size_t blocks) {
-  for (size_t offset = 0; blocks != 0; --blocks) {
-    put_block(core, rows, offset);
-    offset += core.block_size();
-    core.compress(following(rows, offset));
+  if constexpr (requires { core.absorb(rows, blocks); }) {
+    core.absorb(rows, blocks);
+  } else {
+    for (size_t offset = 0; blocks != 0; --blocks) {
+      put_block(core, rows, offset);
+      offset += core.block_size();
+      core.compress(following(rows, offset));
+    }
   }
 }
 

@@ -44,6 +44,13 @@ class KeccakCore {
     permute(upcoming, digest_size <= 5 * sizeof(uint64_t));
   }
 
+  // With the rate known to the compiler, the state stays in registers from block to block.
+  MANYLANE_INLINE void absorb(const uint8_t* const* rows,
+                              size_t blocks) requires(L::kRegisters > kWords) {
+    if (blocks == 0) return;
+    keccak::with_rate(rate_, [&]<int rate>() { absorb_in_registers<rate>(rows, blocks); });
+  }
+
  private:
   static constexpr int kPaddedWords = divide_up(kWords, kTileWords<L>) * kTileWords<L>;
   static constexpr int kLines = divide_up(kMaxBlockSize, kCacheLine);
@@ -57,24 +64,48 @@ class KeccakCore {
   }
 
   MANYLANE_INLINE void permute_in_registers(Upcoming upcoming, bool first_row_only) {
-    Vector even[kWords];
-    Vector odd[kWords];
-    unrolled<kWords>([&]<int i>() MANYLANE_INLINE_LAMBDA { even[i] = state_[i]; });
+    Vector words[kWords];
+    copy<kWords>(words, state_);
+    run_rounds(words, keccak::kRounds - (first_row_only ? 2 : 0), upcoming);
+    if (first_row_only) {
+      two_rounds(words, keccak::kTables.round_constants + keccak::kRounds - 2);
+      copy<5>(state_, words);
+    } else {
+      copy<kWords>(state_, words);
+    }
+  }
+
+  template <int rate>
+  [[gnu::noinline]] void absorb_in_registers(const uint8_t* const* rows, size_t blocks) {
+    Vector words[kWords];
+    copy<kWords>(words, state_);
+    for (size_t offset = 0; blocks != 0; --blocks) {
+      add_words<L, rate / 8>(rows, offset, words);
+      offset += rate;
+      run_rounds(words, keccak::kRounds, following(rows, offset));
+    }
+    copy<kWords>(state_, words);
+  }
+
+  template <int count>
+  static MANYLANE_INLINE void copy(Vector* to, const Vector* from) {
+    unrolled<count>([&]<int i>() MANYLANE_INLINE_LAMBDA { to[i] = from[i]; });
+  }
+
+  MANYLANE_INLINE void run_rounds(Vector (&words)[kWords], size_t end_round, Upcoming upcoming) {
     const uint64_t* constants = keccak::kTables.round_constants + first_round_;
-    const size_t turns = (keccak::kRounds - first_round_) / 2 - (first_row_only ? 1 : 0);
+    const size_t turns = (end_round - first_round_) / 2;
 #pragma GCC unroll 1
     for (size_t turn = 0; turn < turns; ++turn) {
       upcoming.fetch_share<L, kLines, 4>(turn);
-      keccak::round<L>(even, odd, constants[2 * turn]);
-      keccak::round<L>(odd, even, constants[2 * turn + 1]);
+      two_rounds(words, constants + 2 * turn);
     }
-    if (first_row_only) {
-      keccak::round<L>(even, odd, constants[2 * turns]);
-      keccak::round<L>(odd, even, constants[2 * turns + 1]);
-      unrolled<5>([&]<int i>() MANYLANE_INLINE_LAMBDA { state_[i] = even[i]; });
-    } else {
-      unrolled<kWords>([&]<int i>() MANYLANE_INLINE_LAMBDA { state_[i] = even[i]; });
-    }
+  }
+
+  static MANYLANE_INLINE void two_rounds(Vector (&words)[kWords], const uint64_t* constants) {
+    Vector between[kWords];
+    keccak::round<L>(words, between, constants[0]);
+    keccak::round<L>(between, words, constants[1]);
   }
 
   // Sixteen registers hold theta's five terms, a row, and the next round's five parities. The state

@@ -86,6 +86,20 @@ MANYLANE_INLINE void read_words(const uint8_t* const* rows, size_t offset, size_
   });
 }
 
+// XORs the first `count` words into `words`, with constant indices so that those may be registers.
+template <class L, int count, class V = typename L::Vector>
+MANYLANE_INLINE void add_words(const uint8_t* const* rows, size_t offset, V* words) {
+  constexpr int kTile = kTileWords<L>;
+  unrolled<divide_up(count, kTile)>([&]<int t>() MANYLANE_INLINE_LAMBDA {
+    constexpr int kStart = lesser(t * kTile, count - kTile);
+    V tile[kTile];
+    load_tile<L>(rows, offset + kStart * sizeof(typename L::Word), tile);
+    unrolled<kTile>([&]<int i>() MANYLANE_INLINE_LAMBDA {
+      if constexpr (kStart + i >= t * kTile) words[kStart + i] ^= tile[i];
+    });
+  });
+}
+
 // Writes `size` bytes at `offset` in each row. `words` is readable up to a whole tile.
 template <class L, class V = typename L::Vector>
 [[gnu::noinline]] void write_bytes(uint8_t* const* rows, size_t offset, const V* words,
