@@ -105,15 +105,12 @@ class LongestFirst {
     ranks_ |= uint64_t{1} << rank;
   }
 
-  // Returns how many positions it wrote.
-  MANYLANE_INLINE size_t list(uint8_t* positions) const {
-    size_t count = 0;
+  MANYLANE_INLINE void list(uint8_t* positions) const {
     for (uint64_t ranks = ranks_; ranks != 0; ranks &= ranks - 1) {
       for (uint8_t at = heads_[__builtin_ctzll(ranks)]; at != kNone; at = next_[at]) {
-        positions[count++] = at;
+        *positions++ = at;
       }
     }
-    return count;
   }
 
  private:
@@ -133,24 +130,37 @@ template <class Core>
   Grouper<Core> grouper(job, lockstep);
   Refill<Core> refill(job);
   // The first window is the short one, since order matters most in the last.
-  for (size_t end = first + (messages.count - first) % kWindow; first < messages.count;
-       first = end, end += kWindow) {
+  for (size_t count = (messages.count - first) % kWindow; first < messages.count;
+       first += count, count = kWindow) {
+    // The order is settled first, so that what is prefetched is what comes next.
+    Bytes window[kWindow];
+    uint8_t order[kWindow];
+    size_t grouped = 0;
     LongestFirst<Core> others;
-    grouper.forget_bounds();
-    for (size_t i = first; i < end; ++i) {
-      const Bytes message = messages[i];
-      if (grouper.takes(message.size)) {
-        prefetch<2>(messages[lesser(i + kAhead, messages.count - 1)].data, 0);
-        grouper.add(i, message);
+    for (size_t at = 0; at < count; ++at) {
+      window[at] = messages[first + at];
+      if (grouper.takes(window[at].size)) {
+        order[grouped++] = static_cast<uint8_t>(at);
       } else {
-        others.add(i - first, message.size);
+        others.add(at, window[at].size);
       }
     }
-    uint8_t order[kWindow];
-    const size_t count = others.list(order);
-    for (size_t i = 0; i < count; ++i) {
-      prefetch<kBlockLines>(messages[first + order[lesser(i + kAhead, count - 1)]].data, 0);
-      refill.add(first + order[i], messages[first + order[i]]);
+    others.list(order + grouped);
+
+    const auto take = [&](size_t turn) MANYLANE_INLINE_LAMBDA {
+      prefetch<kBlockLines>(window[order[lesser(turn + kAhead, count - 1)]].data, 0);
+      return order[turn];
+    };
+    grouper.forget_bounds();
+    for (size_t turn = 0; turn < grouped; ++turn) {
+      const size_t at = take(turn);
+      grouper.add(first + at, window[at]);
+    }
+    for (size_t turn = grouped; turn < count; ++turn) {
+      const size_t at = take(turn);
+      // These digests are written out of order, which the processor does not foresee.
+      prefetch<2>(job.digests, (first + at) * job.digest_size);
+      refill.add(first + at, window[at]);
     }
   }
   grouper.flush(refill);
