@@ -63,15 +63,18 @@ void prepare_to_open(size_t files, const engine::Options& options) {
   reserve_descriptors(lesser(files, (kMostLanes + 1) * options.thread_count()));
 }
 
+size_t threads_to_open(size_t jobs, const engine::Options& options) {
+  return jobs > 1 ? lesser(options.thread_count(), descriptor_budget()) : 1;
+}
+
 void survey(Entries entries, Root root, const engine::Options& options) {
-  constexpr size_t kGroup = 256;
   prepare_to_open(entries.size(), options);
-  const size_t groups = divide_up(entries.size(), kGroup);
-  const size_t threads = groups > 1 ? lesser(options.thread_count(), descriptor_budget()) : 1;
-  engine::parallel_for(groups, threads, [&](size_t group) {
+  const size_t groups = divide_up(entries.size(), kStatusGroup);
+  engine::parallel_for(groups, threads_to_open(groups, options), [&](size_t group) {
     StatusReader beneath(root.folder);
-    const Entries rest = entries.subspan(group * kGroup);
-    for (Entry* entry : rest.first(lesser(kGroup, rest.size()))) survey_one(*entry, root, beneath);
+    const Entries rest = entries.subspan(group * kStatusGroup);
+    for (Entry* entry : rest.first(lesser(kStatusGroup, rest.size())))
+      survey_one(*entry, root, beneath);
   });
 }
 

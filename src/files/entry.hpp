@@ -21,6 +21,7 @@ struct Failure {
   static Failure from_errno(int os_error = errno) { return {MANYLANE_ERROR_IO, os_error}; }
 
   explicit operator bool() const { return status != MANYLANE_OK; }
+  [[nodiscard]] bool lacked_descriptor() const { return os_error == EMFILE || os_error == ENFILE; }
   [[nodiscard]] std::string reason() const;
   [[nodiscard]] Error error(std::string_view name) const;
 };
@@ -62,6 +63,12 @@ EntryType type_of(mode_t mode);
 
 // Makes room to open them side by side. It is cheap only before the first thread starts.
 void prepare_to_open(size_t files, const engine::Options& options);
+
+// How many threads may share that many jobs, when each holds a folder open.
+size_t threads_to_open(size_t jobs, const engine::Options& options);
+
+// A thread takes this many entries at a time to ask for their status.
+inline constexpr size_t kStatusGroup = 256;
 
 // Fills in the type, the size and the stamp, or else the failure, of each entry that has none yet.
 void survey(Entries entries, Root root, const engine::Options& options);

@@ -52,6 +52,11 @@ Output::~Output() {
   if (!temporary_name_.empty()) unlinkat(folder_.get(), temporary_name_.c_str(), 0);
 }
 
+std::optional<std::string> Output::temporary_path() const {
+  if (temporary_name_.empty()) return std::nullopt;
+  return join_path(split_path(follow_links(path_)).folder, temporary_name_);
+}
+
 void Output::create(mode_t permissions) {
   file_ = try_open(folder_.get(), ".", O_TMPFILE | O_WRONLY, permissions);
   if (file_.is_open() && access(path_in_proc(file_).c_str(), F_OK) == 0) return;

@@ -1,6 +1,7 @@
 // A file that appears whole or not at all.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "files/descriptor.hpp"
@@ -22,6 +23,7 @@ class Output {
   ~Output();
 
   [[nodiscard]] int descriptor() const { return file_.get(); }
+  [[nodiscard]] std::optional<std::string> temporary_path() const;
   void write(std::string_view data) { write_full(file_.get(), data.data(), data.size(), path_); }
   void commit();
 

@@ -13,11 +13,12 @@ namespace manylane::files {
 namespace {
 
 // The regular files below a folder, and the folders that cannot be listed.
-std::vector<Entry> files_below(const Entry& folder, engine::Progress& progress) {
+std::vector<Entry> files_below(const Entry& folder, engine::Progress& progress,
+                               const engine::Options& options) {
   std::vector<Entry> entries;
   try {
     const Descriptor root = open_file(folder.path.c_str(), O_RDONLY | O_DIRECTORY);
-    entries = walk(root.get(), folder.path, {}, progress);
+    entries = walk(root.get(), folder.path, {}, progress, options);
   } catch (const Error& error) {
     if (error.status() != MANYLANE_ERROR_IO) throw;
     return {{.path = folder.path, .failure = Failure::from_errno(error.os_error())}};
@@ -54,7 +55,7 @@ void hash_paths(const modes::Algorithm& algorithm, std::span<const char* const> 
       continue;
     }
     const std::vector<Entry*> files =
-        pointers_to(folders.emplace_back(files_below(entry, progress)));
+        pointers_to(folders.emplace_back(files_below(entry, progress, options)));
     survey(files, {}, options);
     entries.insert(entries.end(), files.begin(), files.end());
   }

@@ -18,22 +18,29 @@ constexpr uint64_t kCostOfOpening = uint64_t{64} << 10;  // in bytes, on a netwo
 }  // namespace
 
 Plan::Plan(const std::string& folder, const std::string& manifest)
-    : folder_(folder),
-      root_(open_file(folder.c_str(), O_RDONLY | O_DIRECTORY)),
-      omissions_(omissions_for(manifest)) {
+    : folder_(folder), root_(open_file(folder.c_str(), O_RDONLY | O_DIRECTORY)) {
+  omit(manifest);
   char absolute[PATH_MAX];
   absolute_folder_ = realpath(folder.c_str(), absolute) != nullptr ? absolute : folder;
   fill_random(&identity_, sizeof identity_);
 }
 
-std::vector<Entry> Plan::list_names(engine::Progress& progress) const {
-  return walk(root_.get(), folder_, omissions_, progress);
+std::vector<Entry> Plan::list_names(engine::Progress& progress,
+                                    const engine::Options& options) const {
+  return walk(root_.get(), folder_, omissions_, progress, options);
 }
 
-void Plan::survey_files(std::vector<Entry>& entries, const engine::Options& options) const {
+std::vector<Entry> Plan::survey_folder(const engine::Options& options) const {
+  engine::Progress progress(options);
+  std::vector<Entry> entries = list_names(progress, options);
   std::vector<Entry*> files = pointers_to(entries);
   std::erase_if(files, [](const Entry* entry) { return entry->type != EntryType::file; });
   survey(files, {root_.get(), false}, options);
+  return entries;
+}
+
+void Plan::omit(const std::string& path) {
+  std::ranges::move(omissions_for(path), std::back_inserter(omissions_));
 }
 
 void Plan::schedule(const modes::Algorithm& algorithm, std::vector<Entry*> files) {

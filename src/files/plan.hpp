@@ -31,10 +31,14 @@ class Plan {
   Plan(const std::string& folder, const std::string& manifest);
 
   // Everything in the folder but the manifest.
-  [[nodiscard]] std::vector<Entry> list_names(engine::Progress& progress) const;
+  [[nodiscard]] std::vector<Entry> list_names(engine::Progress& progress,
+                                              const engine::Options& options) const;
 
-  // Adds the sizes and stamps of the files.
-  void survey_files(std::vector<Entry>& entries, const engine::Options& options) const;
+  // The same, with the sizes and stamps of the files.
+  [[nodiscard]] std::vector<Entry> survey_folder(const engine::Options& options) const;
+
+  // Leaves one more name out of later lists.
+  void omit(const std::string& path);
 
   // The constructor of a derived class calls this once.
   void schedule(const modes::Algorithm& algorithm, std::vector<Entry*> files);

@@ -65,9 +65,7 @@ class SealPlan final : public Plan {
     }
     refuse_to_replace_contents(manifest, absolute_folder());
     try_writing(manifest);
-    engine::Progress progress(options);
-    entries_ = list_names(progress);
-    survey_files(entries_, options);
+    entries_ = survey_folder(options);
     std::vector<Entry*> files;
     for (Entry& entry : entries_) {
       if (entry.failure) throw entry.failure.error(join_path(folder, entry.path));
@@ -90,8 +88,8 @@ class SealPlan final : public Plan {
     }
   }
 
-  void require_same_names(engine::Progress& progress) const {
-    const std::vector<Entry> now = list_names(progress);
+  void require_same_names(engine::Progress& progress, const engine::Options& options) const {
+    const std::vector<Entry> now = list_names(progress, options);
     const auto [before, after] = std::ranges::mismatch(entries_, now, is_listed_alike);
     if (before != entries_.end() && (after == now.end() || before->path <= after->path)) {
       throw changed(*before);
@@ -109,35 +107,30 @@ class SealPlan final : public Plan {
     }
   }
 
-  // One thread checks the names and then calls `meanwhile`, while the others check the stamps.
+  // Checks the names and the stamps, and calls `meanwhile`, side by side.
   void require_unchanged(FunctionRef<void()> meanwhile, const engine::Options& options) const {
-    constexpr size_t kGroup = 256;
-    const size_t groups = divide_up(entries_.size(), kGroup);
-    const size_t threads = groups > 1 ? lesser(options.thread_count(), descriptor_budget()) : 1;
+    const size_t groups = divide_up(entries_.size(), kStatusGroup);
     engine::Progress progress(options);
-    engine::parallel_for(1 + groups, threads, [&](size_t job) {
-      if (job == 0) {
-        require_same_names(progress);
-        return meanwhile();
-      }
-      const auto rest = std::span(entries_).subspan((job - 1) * kGroup);
-      require_same_stamps(rest.first(lesser(kGroup, rest.size())));
+    engine::parallel_for(2 + groups, threads_to_open(groups, options), [&](size_t job) {
+      if (job == 0) return require_same_names(progress, options);
+      if (job == 1) return meanwhile();
+      const auto rest = std::span(entries_).subspan((job - 2) * kStatusGroup);
+      require_same_stamps(rest.first(lesser(kStatusGroup, rest.size())));
       progress.advance(0);
     });
   }
 
   Report conclude(const engine::Options& options) override {
-    // It is made after the names are checked, since it may have a name of its own in the folder.
-    std::optional<Output> output;
+    Output output(manifest_);
+    if (const std::optional<std::string> path = output.temporary_path()) omit(*path);
     // A pipe cannot take anything back, so the block with the closing line waits for the checks.
     std::string last_block;
     const auto write = [&](std::string_view block) {
-      output->write(last_block);
+      output.write(last_block);
       last_block = block;
     };
     std::string fingerprint;
     const auto write_all_but_last = [&] {
-      output.emplace(manifest_);
       fingerprint = write_manifest(algorithm().name, entries_, key_.text, write, options);
     };
     require_unchanged(write_all_but_last, options);
@@ -149,7 +142,7 @@ class SealPlan final : public Plan {
       if (entry.type != EntryType::special) continue;
       report.findings.push_back({MANYLANE_FINDING_SPECIAL, entry.path, kSpecialDetail});
     }
-    output->commit();
+    output.commit();
     return report;
   }
 

@@ -21,7 +21,6 @@ class VerifyPlan final : public Plan {
     ManifestText text = read_manifest_file(manifest, key, options);
     fingerprint_ = text.fingerprint;
     parse_and_list(std::move(text.body), manifest, options);
-    survey_files(found_, options);
     comparison_.emplace(sealed_.entries, found_);
     schedule(modes::Algorithm(sealed_.algorithm), comparison_->files_to_read());
   }
@@ -39,9 +38,8 @@ class VerifyPlan final : public Plan {
     } else {
       parse_once();
     }
-    engine::Progress progress(options);
     engine::run_workers(side_by_side ? 2 : 1, [&](size_t worker) {
-      if (worker == 0) found_ = list_names(progress);
+      if (worker == 0) found_ = survey_folder(options);
       parse_once();
     });
   }

@@ -20,6 +20,6 @@ std::vector<Omission> omissions_for(const std::string& path);
 // there only if it is empty, or has a failure. If `folder` itself cannot be listed, this throws
 // under `name`. It follows no link and opens only folders.
 std::vector<Entry> walk(int folder, std::string_view name, std::span<const Omission> omissions,
-                        engine::Progress& progress);
+                        engine::Progress& progress, const engine::Options& options);
 
 }  // namespace manylane::files

@@ -14,10 +14,6 @@ constexpr uint64_t kBytesToOpen = 8192;
 
 struct Abandoned {};
 
-bool lacked_descriptor(const Entry& entry) {
-  return entry.failure.os_error == EMFILE || entry.failure.os_error == ENFILE;
-}
-
 // With the wave's other files closed, there may be a descriptor to spare.
 void try_again_alone(Entry& entry, Reading reading) {
   entry.failure = {};
@@ -75,7 +71,7 @@ void Wave::poll() {
   if (std::this_thread::get_id() != caller_) return;
   reading_.progress.advance(0);
   while (delivered_ < entries_.size() && finished_[delivered_].load(std::memory_order_acquire) &&
-         !lacked_descriptor(*entries_[delivered_])) {
+         !entries_[delivered_]->failure.lacked_descriptor()) {
     deliver_(*entries_[delivered_++]);
   }
 }
@@ -91,7 +87,7 @@ void Wave::wait(Lock& lock, FunctionRef<bool()> is_ready) {
 
 void Wave::deliver_rest() {
   for (Entry* entry : entries_.subspan(delivered_)) {
-    if (lacked_descriptor(*entry) && entry->type == EntryType::file) {
+    if (entry->failure.lacked_descriptor() && entry->type == EntryType::file) {
       try_again_alone(*entry, reading_);
     }
     deliver_(*entry);

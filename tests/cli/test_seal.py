@@ -1,6 +1,7 @@
 """manylane seal, and the manifest that it writes."""
 
 import os
+import re
 import resource
 import signal
 import socket
@@ -119,6 +120,21 @@ def test_a_manifest_inside_the_folder_is_left_out(run, manifest):
     assert os.path.islink("link")
     flip("d/other/m", 0)
     run("verify", "d", manifest, status=1)
+
+
+@pytest.mark.parametrize(("threads", "descriptors"), [(1, 1024), (8, 1024), (8, 12)])
+def test_a_wide_tree_is_listed_whole_and_in_order(run, threads, descriptors):
+    # A slash sorts after "-" and "." but before "0", so a folder's contents are not next to it.
+    names = ["a", "a-", "a.b", "a0", "b"]
+    paths = [f"{x}/{y}/{z}" for x in names for y in names for z in names]
+    empty = set(paths[::3])
+    for path in paths:
+        (os.makedirs if path in empty else write)(f"d/{path}")
+    few = limit(resource.RLIMIT_NOFILE, descriptors)
+    run("seal", "d", "-o", "d/m", "--threads", threads, faults="no-tmpfile", preexec_fn=few)
+    listed = re.findall(r"^(# folder|KT128) \((.*)\)", read("d/m").decode(), re.MULTILINE)
+    assert listed == [("# folder" if path in empty else "KT128", path) for path in sorted(paths)]
+    run("verify", "d", "d/m", "--threads", threads, preexec_fn=few)
 
 
 @pytest.mark.parametrize("no_tmpfile", ["", ",no-tmpfile"])

@@ -218,6 +218,19 @@ def test_few_descriptors(run, taken):
     assert result.stdout == listing(files)
 
 
+def test_folders_are_all_listed_with_few_descriptors(run):
+    files = {f"d/{number:03}/f": write(f"d/{number:03}/f") for number in range(200)}
+
+    def leave_three_descriptors():
+        limit(resource.RLIMIT_NOFILE, 64)()
+        for number in range(6, 64):
+            os.dup2(0, number)
+
+    flags = ["-r", "--threads", 8]
+    result = run("sum", *flags, "d", preexec_fn=leave_three_descriptors, close_fds=False)
+    assert result.stdout == listing(files)
+
+
 def test_a_failed_write_fails(run):
     write("f")
     with open("/dev/full", "wb") as full:
