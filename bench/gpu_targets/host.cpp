@@ -100,7 +100,7 @@ Figures sweep_auto(Gpu& gpu, Memory memory, const char* algorithm, size_t longes
     if (size > largest) break;
     const Job job(gpu, memory, algorithm, rows_of(std::min(size, longest), data, size));
     for (Figure& figure :
-         job.race_backends({"auto", "cpu", "cuda", "hybrid"}, {}, 0.85, {0.06, 2})) {
+         job.race_backends({"auto", "cpu", "cuda", "hybrid"}, {}, 0.85, {0.3, 3})) {
       figure.x = static_cast<double>(size);
       all.push_back(figure);
     }
@@ -113,7 +113,7 @@ void automatic(Session& session) {
   session.row("pageable, sha3-256, 4 KiB messages",
               [&] { return sweep_auto(gpu(), Memory::pageable, "sha3-256", kLength, 4 * kGiB); });
   session.row("pinned, sha3-256, 4 KiB messages",
-              [&] { return sweep_auto(gpu(), Memory::pinned, "sha3-256", kLength, kHostBytes); });
+              [&] { return sweep_auto(gpu(), Memory::pinned, "sha3-256", kLength, 4 * kGiB); });
   session.row("pageable, kt128, one message",
               [&] { return sweep_auto(gpu(), Memory::pageable, "kt128", kGiB, kGiB); });
 }
