@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "engine/cpu_quota.hpp"
+#include "engine/progress.hpp"
 #include "support/cached.hpp"
 
 namespace manylane::engine {
@@ -52,9 +53,9 @@ struct Team {
   std::condition_variable all_done;
 };
 
-std::exception_ptr attempt(const Team& team, size_t index) noexcept {
+std::exception_ptr attempt(FunctionRef<void()> action) noexcept {
   try {
-    team.worker(index);
+    action();
     return nullptr;
   } catch (...) {
     return std::current_exception();
@@ -64,19 +65,27 @@ std::exception_ptr attempt(const Team& team, size_t index) noexcept {
 // Never destroyed: its threads sleep until the process ends.
 class Pool {
  public:
-  void run(Team& team) {
+  void run(Team& team, Progress* progress) {
     {
       const std::lock_guard lock(mutex_);
       hiring_.push_back(&team);
       grow(team.size - 1);
     }
     wake_two();
-    std::exception_ptr failure = attempt(team, 0);
+    std::exception_ptr failure = attempt([&] { team.worker(0); });
 
     std::unique_lock lock(mutex_);
     std::erase(hiring_, &team);
     if (!team.failure) team.failure = std::move(failure);
-    team.all_done.wait(lock, [&] { return team.running == 0; });
+    const auto is_over = [&] { return team.running == 0; };
+    while (progress != nullptr && !team.failure &&
+           !team.all_done.wait_for(lock, Progress::kInterval, is_over)) {
+      lock.unlock();
+      std::exception_ptr cancellation = attempt([&] { progress->advance(0); });
+      lock.lock();
+      if (!team.failure) team.failure = std::move(cancellation);
+    }
+    team.all_done.wait(lock, is_over);
     if (team.failure) std::rethrow_exception(team.failure);
   }
 
@@ -121,7 +130,7 @@ class Pool {
       if (more_wanted) wake_two();
       // Or it would stay for ever on the cores of whichever caller happened to start it.
       affinity.follow(team.affinity);
-      std::exception_ptr failure = attempt(team, index);
+      std::exception_ptr failure = attempt([&] { team.worker(index); });
       lock.lock();
       if (!team.failure) team.failure = std::move(failure);
       if (--team.running == 0) team.all_done.notify_one();
@@ -166,22 +175,24 @@ size_t default_threads() {
   return std::min({affinity_cores(), quota != 0 ? quota : kMaxThreads, kMaxThreads});
 }
 
-void run_workers(size_t threads, FunctionRef<void(size_t)> worker) {
+void run_workers(size_t threads, FunctionRef<void(size_t)> worker, Progress* progress) {
   if (threads <= 1) return worker(0);
   Team team{worker, std::min(threads, kMaxThreads)};
-  pool().run(team);
+  pool().run(team, progress);
 }
 
-void parallel_for(size_t count, size_t threads, FunctionRef<void(size_t)> task) {
+void parallel_for(size_t count, size_t threads, FunctionRef<void(size_t)> task,
+                  Progress* progress) {
   std::atomic<size_t> next = 0;
-  run_workers(std::min(count, threads), [&](size_t /*worker*/) {
+  const auto take_tasks = [&](size_t /*worker*/) {
     try {
       for (size_t index = next++; index < count; index = next++) task(index);
     } catch (...) {
       next = count;
       throw;
     }
-  });
+  };
+  run_workers(std::min(count, threads), take_tasks, progress);
 }
 
 }  // namespace manylane::engine

@@ -7,6 +7,8 @@
 
 namespace manylane::engine {
 
+class Progress;
+
 inline constexpr size_t kMaxThreads = 1024;
 
 // The cores that the affinity mask and the cgroup quota allow.
@@ -16,9 +18,12 @@ size_t default_threads();
 // free before it returns. So workers must draw from a shared queue, and any one of them must be
 // able to empty it. Waits for those that started, then rethrows the first exception.
 // Calls may nest, and may come from many threads. Workers take on the caller's affinity.
-void run_workers(size_t threads, FunctionRef<void(size_t worker)> worker);
+// While this thread waits for the others, it keeps reporting `progress`, which may cancel them.
+void run_workers(size_t threads, FunctionRef<void(size_t worker)> worker,
+                 Progress* progress = nullptr);
 
 // Calls task(0) to task(count - 1), starting them in that order. None starts after one has thrown.
-void parallel_for(size_t count, size_t threads, FunctionRef<void(size_t index)> task);
+void parallel_for(size_t count, size_t threads, FunctionRef<void(size_t index)> task,
+                  Progress* progress = nullptr);
 
 }  // namespace manylane::engine

@@ -10,6 +10,8 @@
 #include <thread>
 
 #include "engine/cpu_quota.hpp"
+#include "engine/progress.hpp"
+#include "support/error.hpp"
 #include "tests/support/testing.hpp"
 
 namespace manylane::test {
@@ -25,6 +27,19 @@ void pin_to_one_core() {
   cpu_set_t one{};
   CPU_SET(sched_getcpu(), &one);
   ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+}
+
+TEST(ThreadPool, ACallerThatOnlyWaitsCanStillCancel) {
+  engine::Options options;
+  options.progress = [](void* /*user*/, const manylane_progress* /*progress*/) { return 1; };
+  engine::Progress progress(options);
+  std::latch both(2);
+  const auto work = [&](size_t worker) {
+    both.arrive_and_wait();
+    if (worker == 0) return;
+    while (true) progress.advance(0);
+  };
+  EXPECT_THROW(engine::run_workers(2, work, &progress), Error);
 }
 
 TEST(ThreadPool, RunsEachTaskOnceWhenCallsNestAndRace) {
