@@ -175,6 +175,10 @@ class Benchmark:
         make_small_files(self.folder / "many", count)
         self.folder_peaks(f"{count:,} small files", self.folder / "many", count, 0)
 
+        count, nested = count // 5, self.folder / "nested"
+        write_random_files([nested / f"{i // 100}/{i:080}/series/1" for i in range(count)], 0)
+        self.folder_peaks(f"{count:,} files, two folders each", nested, count, 0)
+
 
 def measure(arguments: argparse.Namespace, report: Report) -> None:
     with scratch_folder(arguments.folder) as folder:

@@ -13,21 +13,18 @@ uint64_t nanoseconds(const timespec& time) {
   return static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(time.tv_nsec);
 }
 
-void survey_one(Entry& entry, Root root, StatusReader& beneath) {
-  if (entry.failure) return;
+Failure survey_one(Entry& entry, Root root, StatusReader& beneath) {
   struct stat status {};
   const bool found = entry.descriptor >= 0 ? fstat(entry.descriptor, &status) == 0
                      : root.follows_links
                          ? fstatat(root.folder, entry.path.c_str(), &status, 0) == 0
                          : beneath.read(entry.path, status);
-  if (!found) {
-    entry.failure = Failure::from_errno();
-    return;
-  }
+  if (!found) return Failure::from_errno();
   entry.type = type_of(status.st_mode);
-  if (entry.type != EntryType::file) return;
+  if (entry.type != EntryType::file) return {};
   entry.stamp = Stamp(status);
   entry.size = entry.stamp.size;
+  return {};
 }
 
 }  // namespace
@@ -63,18 +60,34 @@ void prepare_to_open(size_t files, const engine::Options& options) {
   reserve_descriptors(lesser(files, (kMostLanes + 1) * options.thread_count()));
 }
 
-size_t threads_to_open(size_t jobs, const engine::Options& options) {
-  return jobs > 1 ? lesser(options.thread_count(), descriptor_budget()) : 1;
+void share_opening(size_t jobs, engine::Progress& progress, const engine::Options& options,
+                   FunctionRef<bool(size_t, bool)> attempt) {
+  const size_t threads = jobs > 1 ? lesser(options.thread_count(), descriptor_budget()) : 1;
+  std::vector<uint8_t> is_done(jobs);
+  const auto first_try = [&](size_t job) {
+    is_done[job] = attempt(job, false) ? 1 : 0;
+    progress.advance(0);
+  };
+  engine::parallel_for(jobs, threads, first_try, &progress);
+  for (size_t job = 0; job < jobs; ++job) {
+    if (is_done[job] == 0) attempt(job, true);
+  }
 }
 
 void survey(Entries entries, Root root, const engine::Options& options) {
   prepare_to_open(entries.size(), options);
   const size_t groups = divide_up(entries.size(), kStatusGroup);
-  engine::parallel_for(groups, threads_to_open(groups, options), [&](size_t group) {
+  engine::Progress progress(options);
+  share_opening(groups, progress, options, [&](size_t group, bool is_last_try) {
     StatusReader beneath(root.folder);
     const Entries rest = entries.subspan(group * kStatusGroup);
-    for (Entry* entry : rest.first(lesser(kStatusGroup, rest.size())))
-      survey_one(*entry, root, beneath);
+    for (Entry* entry : rest.first(lesser(kStatusGroup, rest.size()))) {
+      if (entry->failure) continue;
+      const Failure failure = survey_one(*entry, root, beneath);
+      if (failure.lacked_descriptor() && !is_last_try) return false;
+      entry->failure = failure;
+    }
+    return true;
   });
 }
 

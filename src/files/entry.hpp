@@ -8,8 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/options.hpp"
+#include "engine/progress.hpp"
 #include "files/descriptor.hpp"
+#include "support/function_ref.hpp"
 
 namespace manylane::files {
 
@@ -64,8 +65,10 @@ EntryType type_of(mode_t mode);
 // Makes room to open them side by side. It is cheap only before the first thread starts.
 void prepare_to_open(size_t files, const engine::Options& options);
 
-// How many threads may share that many jobs, when each holds a folder open.
-size_t threads_to_open(size_t jobs, const engine::Options& options);
+// Shares jobs that each hold a folder open between threads. One that returns false lacked a
+// descriptor, and gets a last try with the others' closed.
+void share_opening(size_t jobs, engine::Progress& progress, const engine::Options& options,
+                   FunctionRef<bool(size_t job, bool is_last_try)> attempt);
 
 // A thread takes this many entries at a time to ask for their status.
 inline constexpr size_t kStatusGroup = 256;

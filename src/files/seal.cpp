@@ -2,7 +2,6 @@
 #include <climits>
 #include <cstdlib>
 
-#include "engine/threads.hpp"
 #include "files/beneath.hpp"
 #include "files/envelope.hpp"
 #include "files/key_file.hpp"
@@ -47,8 +46,7 @@ void refuse_to_replace_contents(const std::string& manifest, const std::string& 
 }
 
 bool is_listed_alike(const Entry& before, const Entry& after) {
-  return before.path == after.path && before.type == after.type && before.target == after.target &&
-         !after.failure;
+  return before.path == after.path && before.type == after.type && before.target == after.target;
 }
 
 class SealPlan final : public Plan {
@@ -80,6 +78,12 @@ class SealPlan final : public Plan {
                       "changed while the folder was being sealed");
   }
 
+  [[nodiscard]] Error cannot_check(const Entry& entry, Failure failure) const {
+    const int cause = failure.os_error;
+    const bool is_gone = cause == ENOENT || cause == ENOTDIR || cause == ELOOP;
+    return is_gone ? changed(entry) : failure.error(join_path(folder(), entry.path));
+  }
+
   void check(const Entry& file) const override {
     if (file.failure) throw file.failure.error(join_path(folder(), file.path));
     if (file.size != file.stamp.size ||
@@ -90,6 +94,9 @@ class SealPlan final : public Plan {
 
   void require_same_names(engine::Progress& progress, const engine::Options& options) const {
     const std::vector<Entry> now = list_names(progress, options);
+    for (const Entry& entry : now) {
+      if (entry.failure) throw cannot_check(entry, entry.failure);
+    }
     const auto [before, after] = std::ranges::mismatch(entries_, now, is_listed_alike);
     if (before != entries_.end() && (after == now.end() || before->path <= after->path)) {
       throw changed(*before);
@@ -103,7 +110,8 @@ class SealPlan final : public Plan {
     for (const Entry& entry : entries) {
       if (entry.type != EntryType::file) continue;
       struct stat status {};
-      if (!reader.read(entry.path, status) || Stamp(status) != entry.stamp) throw changed(entry);
+      if (!reader.read(entry.path, status)) throw cannot_check(entry, Failure::from_errno());
+      if (Stamp(status) != entry.stamp) throw changed(entry);
     }
   }
 
@@ -111,12 +119,22 @@ class SealPlan final : public Plan {
   void require_unchanged(FunctionRef<void()> meanwhile, const engine::Options& options) const {
     const size_t groups = divide_up(entries_.size(), kStatusGroup);
     engine::Progress progress(options);
-    engine::parallel_for(2 + groups, threads_to_open(groups, options), [&](size_t job) {
+    const auto run = [&](size_t job) {
       if (job == 0) return require_same_names(progress, options);
       if (job == 1) return meanwhile();
       const auto rest = std::span(entries_).subspan((job - 2) * kStatusGroup);
       require_same_stamps(rest.first(lesser(kStatusGroup, rest.size())));
-      progress.advance(0);
+    };
+    const engine::Options team = groups > 1 ? options : options.for_worker();
+    share_opening(2 + groups, progress, team, [&](size_t job, bool is_last_try) {
+      try {
+        run(job);
+        return true;
+      } catch (const Error& error) {
+        const bool can_repeat = job != 1 && !is_last_try;
+        if (!can_repeat || !Failure::from_errno(error.os_error()).lacked_descriptor()) throw;
+        return false;
+      }
     });
   }
 

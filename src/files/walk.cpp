@@ -4,205 +4,188 @@
 #include <manylane/files.h>
 
 #include <algorithm>
-#include <deque>
 #include <memory>
 
-#include "engine/threads.hpp"
 #include "files/beneath.hpp"
 #include "files/path_parts.hpp"
 
 namespace manylane::files {
 namespace {
 
-struct Listing;
+constexpr Failure kPathTooLong{MANYLANE_ERROR_LIMIT, ENAMETOOLONG};
 
 // A folder is two steps: "a", which is its entry, and "a/", which is its contents. Sorting the
 // steps within each folder then sorts the whole tree, with "a.txt" between those two.
 struct Step {
   std::string path;
   EntryType type;
-  Failure failure;
+  int os_error = 0;
   std::string target;
-  Listing* listing = nullptr;  // of a folder
-
-  [[nodiscard]] bool is_contents() const { return path.back() == '/'; }
 };
 
-struct Listing {
-  std::string prefix;  // empty, or ends with a slash
+struct CloseListing {
+  void operator()(DIR* listing) const { closedir(listing); }
+};
+
+// What lies below one folder, and why that may not be all.
+struct Subtree {
+  std::vector<Entry> entries;
   Failure failure;
-  std::vector<Step> steps;
+
+  [[nodiscard]] bool lacked_descriptor() const {
+    return failure.lacked_descriptor() ||
+           std::ranges::any_of(entries, &Failure::lacked_descriptor, &Entry::failure);
+  }
 };
 
-struct CloseFolder {
-  void operator()(DIR* folder) const { closedir(folder); }
-};
-
-// Lists one folder at a time, on one thread.
-class Lister {
- public:
-  Lister(int root, std::span<const Omission> omissions) : root_(root), omissions_(omissions) {}
-
-  void list(Listing& listing) {
-    listing.steps.clear();
-    listing.failure = open(listing.prefix) ? read_steps(listing) : Failure::from_errno();
-    std::ranges::sort(listing.steps, {}, &Step::path);
-  }
-
- private:
-  // From the folder that was listed last where that leads there, so that the way down a deep tree
-  // is not retraced at every level.
-  bool open(const std::string& prefix) {
-    const bool is_below = folder_ && prefix.starts_with(prefix_);
-    std::string path = prefix.substr(is_below ? prefix_.size() : 0);
-    path = path.empty() ? "." : path.substr(0, path.size() - 1);
-    Descriptor descriptor =
-        try_open_beneath(is_below ? dirfd(folder_.get()) : root_, path, O_RDONLY | O_DIRECTORY);
-    DIR* const folder = descriptor.is_open() ? fdopendir(descriptor.get()) : nullptr;
-    if (folder == nullptr) return false;
-    descriptor.release();
-    folder_.reset(folder);
-    prefix_ = prefix;
-    return true;
-  }
-
-  Failure read_steps(Listing& listing) {
-    errno = 0;
-    while (const dirent* child = readdir(folder_.get())) {
-      const std::string_view name = child->d_name;
-      if (name != "." && name != ".." && !is_omitted(name)) {
-        const Step& step = listing.steps.emplace_back(step_for(*child));
-        if (step.type == EntryType::folder) listing.steps.push_back({step.path + '/', step.type});
-      }
-      errno = 0;
-    }
-    return errno != 0 ? Failure::from_errno() : Failure{};
-  }
-
-  [[nodiscard]] Step step_for(const dirent& child) const {
-    const int folder = dirfd(folder_.get());
-    Step step{join_path(prefix_, child.d_name), EntryType::file};
-    struct stat status {};
-    status.st_mode = DTTOIF(child.d_type);
-    if (child.d_type != DT_UNKNOWN ||
-        fstatat(folder, child.d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
-      step.type = type_of(status.st_mode);
-    } else {
-      step.failure = Failure::from_errno();
-    }
-    if (step.type == EntryType::link) {
-      std::optional<std::string> target = read_link(folder, child.d_name);
-      if (!target) step.failure = Failure::from_errno();
-      step.target = std::move(target).value_or("");
-    }
-    if (step.path.size() > MANYLANE_MAX_PATH_SIZE) {
-      step.failure = {MANYLANE_ERROR_LIMIT, ENAMETOOLONG};
-    }
-    return step;
-  }
-
-  [[nodiscard]] bool is_omitted(std::string_view name) const {
-    return std::ranges::any_of(omissions_, [&](const Omission& omission) {
-      struct stat status;
-      return omission.name == name && fstat(dirfd(folder_.get()), &status) == 0 &&
-             status.st_dev == omission.device && status.st_ino == omission.inode;
-    });
-  }
-
-  int root_;
-  std::span<const Omission> omissions_;
-  std::unique_ptr<DIR, CloseFolder> folder_;
-  std::string prefix_;
-};
-
-// Goes down a level at a time, so that the folders of a level can be listed side by side.
+// Depth first, so that it holds only the folders on its way down. Where several are waiting, other
+// walkers take one each.
 class Walker {
  public:
   Walker(int root, std::span<const Omission> omissions, engine::Progress& progress,
          const engine::Options& options)
       : root_(root), omissions_(omissions), progress_(progress), options_(options) {}
 
-  std::vector<Entry> run(std::string_view name) {
-    Listing& top = listings_.emplace_back();
-    std::vector<Listing*> level = {&top};
-    for (size_t depth = 0; !level.empty(); ++depth) {
-      list(level);
-      if (top.failure) throw top.failure.error(name);
-      level = level_below(level, depth < MANYLANE_MAX_FOLDER_DEPTH);
+  // `prefix` is empty, or ends with a slash.
+  Subtree run(const std::string& prefix) {
+    const Failure failure = push_children(prefix);
+    for (progress_.advance(0); !steps_.empty();) {
+      if (steps_.back().path.back() == '/') {
+        enter_next();
+      } else {
+        add_entry(take_step());
+      }
     }
-    return take_entries();
+    return {std::move(entries_), failure};
   }
 
  private:
-  void list(std::span<Listing* const> level) {
-    constexpr size_t kFewFolders = 3;
-    const bool is_wide = level.size() > kFewFolders;
-    if (is_wide) {
-      prepare_to_open(SIZE_MAX, options_);
-      engine::parallel_for(level.size(), threads_to_open(level.size(), options_), [&](size_t i) {
-        Lister(root_, omissions_).list(*level[i]);
-        progress_.advance(0);
-      });
-    }
-    for (Listing* listing : level) {
-      if (!is_wide || listing->failure.lacked_descriptor()) lister_.list(*listing);
-      progress_.advance(0);
+  static constexpr size_t kFewestToShare = 4;
+  static constexpr size_t kMostToShare = 256;
+
+  Step take_step() {
+    Step step = std::move(steps_.back());
+    steps_.pop_back();
+    return step;
+  }
+
+  void add_entry(Step step) {
+    Entry& entry = entries_.emplace_back(
+        Entry{.path = std::move(step.path), .type = step.type, .target = std::move(step.target)});
+    if (entry.path.size() > MANYLANE_MAX_PATH_SIZE) {
+      entry.failure = kPathTooLong;
+    } else if (step.os_error != 0) {
+      entry.failure = Failure::from_errno(step.os_error);
     }
   }
 
-  std::vector<Listing*> level_below(std::span<Listing* const> level, bool is_allowed) {
-    std::vector<Listing*> below;
-    for (Listing* parent : level) {
-      for (Step& step : parent->steps) {
-        if (step.type != EntryType::folder || step.is_contents()) continue;
-        if (!step.failure && !is_allowed) step.failure = {MANYLANE_ERROR_LIMIT};
-        step.listing = &listings_.emplace_back(Listing{step.path + '/', step.failure});
-        std::ranges::lower_bound(parent->steps, step.listing->prefix, {}, &Step::path)->listing =
-            step.listing;
-        if (!step.failure) below.push_back(step.listing);
-      }
+  void enter_next() {
+    if (walked_.empty() && options_.threads != 1 && waiting_.size() >= kFewestToShare) share();
+    waiting_.pop_back();
+    const std::string prefix = take_step().path;
+    const size_t steps_before = steps_.size();
+    Subtree below;
+    if (walked_.empty()) {
+      below.failure = push_children(prefix);
+    } else {
+      below = std::move(walked_.back());
+      walked_.pop_back();
     }
-    return below;
+
+    const std::string_view path(prefix.data(), prefix.size() - 1);
+    const auto folder = std::ranges::lower_bound(entries_, path, {}, &Entry::path);
+    folder->failure = below.failure;
+    const bool is_empty = below.entries.empty() && steps_.size() == steps_before;
+    if (!below.failure && !is_empty) entries_.erase(folder);
+    entries_.insert(entries_.end(), std::move_iterator(below.entries.begin()),
+                    std::move_iterator(below.entries.end()));
+    progress_.advance(0);
   }
 
-  std::vector<Entry> take_entries() {
-    size_t most = 0;
-    for (const Listing& listing : listings_) most += listing.steps.size();
-    std::vector<Entry> entries;
-    entries.reserve(most - (listings_.size() - 1));
+  void share() {
+    listing_.reset();
+    walked_.resize(lesser(waiting_.size(), kMostToShare));
+    const auto places = std::span(waiting_).last(walked_.size());
+    const engine::Options serial = options_.for_worker();
+    prepare_to_open(SIZE_MAX, options_);
+    share_opening(walked_.size(), progress_, options_, [&](size_t job, bool /*is_last_try*/) {
+      const size_t i = walked_.size() - 1 - job;
+      walked_[i] = Walker(root_, omissions_, progress_, serial).run(steps_[places[i]].path);
+      return !walked_[i].lacked_descriptor();
+    });
+  }
 
-    struct Place {
-      std::vector<Step> steps;
-      size_t next = 0;
-    };
-    std::vector<Place> way_down;
-    way_down.push_back({std::move(listings_.front().steps)});
-    while (!way_down.empty()) {
-      Place& place = way_down.back();
-      if (place.next == place.steps.size()) {
-        way_down.pop_back();
-        continue;
-      }
-      Step& step = place.steps[place.next++];
-      Listing* const listing = step.listing;
-      if (step.is_contents()) {
-        way_down.push_back({std::move(listing->steps)});
-      } else if (listing == nullptr || listing->failure || listing->steps.empty()) {
-        entries.push_back({.path = std::move(step.path),
-                           .type = step.type,
-                           .failure = listing != nullptr ? listing->failure : step.failure,
-                           .target = std::move(step.target)});
-      }
+  // From the folder that was listed last where that leads there, so that the way down a deep tree
+  // is not retraced at every level.
+  bool open_listing(const std::string& prefix) {
+    const bool is_below = listing_ && prefix.starts_with(listed_prefix_);
+    std::string path = prefix.substr(is_below ? listed_prefix_.size() : 0);
+    path = path.empty() ? "." : path.substr(0, path.size() - 1);
+    Descriptor folder =
+        try_open_beneath(is_below ? dirfd(listing_.get()) : root_, path, O_RDONLY | O_DIRECTORY);
+    DIR* const listing = folder.is_open() ? fdopendir(folder.get()) : nullptr;
+    if (listing == nullptr) return false;
+    folder.release();
+    listing_.reset(listing);
+    listed_prefix_ = prefix;
+    return true;
+  }
+
+  Failure push_children(const std::string& prefix) {
+    if (prefix.size() > MANYLANE_MAX_PATH_SIZE + 1) return kPathTooLong;
+    if (std::ranges::count(prefix, '/') > MANYLANE_MAX_FOLDER_DEPTH) return {MANYLANE_ERROR_LIMIT};
+    if (!open_listing(prefix)) return Failure::from_errno();
+    const auto first = static_cast<ptrdiff_t>(steps_.size());
+    errno = 0;
+    while (const dirent* child = readdir(listing_.get())) {
+      push_child(dirfd(listing_.get()), prefix, *child);
+      errno = 0;
     }
-    return entries;
+    const Failure failure = errno != 0 ? Failure::from_errno() : Failure{};
+    std::ranges::sort(steps_.begin() + first, steps_.end(), std::ranges::greater(), &Step::path);
+    for (auto place = static_cast<size_t>(first); place < steps_.size(); ++place) {
+      if (steps_[place].path.back() == '/') waiting_.push_back(place);
+    }
+    return failure;
+  }
+
+  void push_child(int folder, const std::string& prefix, const dirent& child) {
+    const std::string_view name = child.d_name;
+    if (name == "." || name == ".." || is_omitted(folder, name)) return;
+    struct stat status {};
+    status.st_mode = DTTOIF(child.d_type);
+    const bool known = child.d_type != DT_UNKNOWN ||
+                       fstatat(folder, child.d_name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    const int os_error = known ? 0 : errno;
+    const EntryType type = known ? type_of(status.st_mode) : EntryType::file;
+    steps_.push_back({join_path(prefix, name), type, os_error});
+    if (type == EntryType::link) {
+      std::optional<std::string> target = read_link(folder, child.d_name);
+      if (!target) steps_.back().os_error = errno;
+      steps_.back().target = std::move(target).value_or("");
+    } else if (type == EntryType::folder) {
+      steps_.push_back({steps_.back().path + '/', type});
+    }
+  }
+
+  [[nodiscard]] bool is_omitted(int folder, std::string_view name) const {
+    return std::ranges::any_of(omissions_, [&](const Omission& omission) {
+      struct stat status;
+      return omission.name == name && fstat(folder, &status) == 0 &&
+             status.st_dev == omission.device && status.st_ino == omission.inode;
+    });
   }
 
   int root_;
   std::span<const Omission> omissions_;
   engine::Progress& progress_;
   const engine::Options& options_;
-  Lister lister_{root_, omissions_};
-  std::deque<Listing> listings_;
+  std::unique_ptr<DIR, CloseListing> listing_;
+  std::string listed_prefix_;
+  std::vector<Step> steps_;      // the next is at the back
+  std::vector<size_t> waiting_;  // the places of the steps that are contents
+  std::vector<Subtree> walked_;  // for the last of those
+  std::vector<Entry> entries_;
 };
 
 }  // namespace
@@ -220,7 +203,9 @@ std::vector<Omission> omissions_for(const std::string& path) {
 
 std::vector<Entry> walk(int folder, std::string_view name, std::span<const Omission> omissions,
                         engine::Progress& progress, const engine::Options& options) {
-  return Walker(folder, omissions, progress, options).run(name);
+  Subtree all = Walker(folder, omissions, progress, options).run("");
+  if (all.failure) throw all.failure.error(name);
+  return std::move(all.entries);
 }
 
 }  // namespace manylane::files

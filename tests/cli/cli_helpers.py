@@ -65,6 +65,17 @@ def limit(kind, value):
     return lambda: resource.setrlimit(kind, (value, value))
 
 
+def leave_descriptors(count):
+    """A preexec_fn, for close_fds=False. The limit is high, but most of it is taken."""
+
+    def use_up():
+        limit(resource.RLIMIT_NOFILE, 64)()
+        for number in range(3 + count, 64):
+            os.dup2(0, number)
+
+    return use_up
+
+
 def tool(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdarg>
@@ -44,10 +45,13 @@ bool is_interrupted(size_t& size) {
   return interrupt = !interrupt;
 }
 
+std::atomic<bool> is_folder_locked = false;
+
 void meddle(const fs::path& victim) {
   if (wanted("shrink")) fs::resize_file(victim, fs::file_size(victim) / 2);
   if (wanted("grow")) std::ofstream(victim, std::ios::app) << "more";
   if (wanted("add-file")) std::ofstream(victim.parent_path() / "newcomer") << "new";
+  if (wanted("lock-folder")) is_folder_locked = true;
   if (wanted("swap-folder")) {
     fs::rename(victim.parent_path() / "within", "outside");
     fs::create_symlink("../outside", victim.parent_path() / "within");
@@ -100,7 +104,8 @@ int __wrap_fsync(int descriptor) {
 // Without openat2 every file is opened by openat, which can then deny it.
 long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
 #ifdef SYS_openat2
-  if (number == SYS_openat2 && (wanted("old-kernel") || wanted("denied"))) return fail(ENOSYS);
+  if (number == SYS_openat2 && (wanted("old-kernel") || wanted("denied") || is_folder_locked))
+    return fail(ENOSYS);
 #endif
   return __real_syscall(number, a, b, c, d, e, f);
 }
@@ -113,6 +118,7 @@ int __wrap_openat(int folder, const char* path, int flags, ...) {
   va_end(rest);
   if (is_nameless && wanted("no-tmpfile")) return fail(EOPNOTSUPP);
   if (wanted("denied") && std::string_view(path).ends_with("victim")) return fail(EACCES);
+  if (is_folder_locked && std::string_view(path) == "within") return fail(EACCES);
   return __real_openat(folder, path, flags, mode);
 }
 }

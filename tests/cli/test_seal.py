@@ -10,7 +10,18 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from cli_helpers import MIB, ODD_NAMES, flip, limit, noise, pycryptodome, read, sha3, write
+from cli_helpers import (
+    MIB,
+    ODD_NAMES,
+    flip,
+    leave_descriptors,
+    limit,
+    noise,
+    pycryptodome,
+    read,
+    sha3,
+    write,
+)
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 CHUNK = 8192
@@ -159,6 +170,23 @@ def test_a_failure_leaves_the_old_manifest_whole(run, fault, words, no_tmpfile):
     result = run("seal", "d", "-o", "m", "--threads", 1, faults=fault + no_tmpfile, status=1)
     assert words in result.errors and result.stdout == b""
     assert read("m") == b"old" and sorted(os.listdir()) == ["d", "m"]
+
+
+def test_a_folder_that_cannot_be_checked_again_is_not_called_changed(run):
+    os.makedirs("d/within")
+    write("d/victim", b"x")
+    result = run("seal", "d", "-o", "m", faults="lock-folder", status=1)
+    assert "d/within: Permission denied" in result.errors
+
+
+def test_threads_that_lack_descriptors_take_turns(run):
+    for number in range(3000):
+        write(f"d/{number // 10:03}/series/{number}")
+    run("seal", "d", "-o", "clean")
+    scarce = {"preexec_fn": leave_descriptors(6), "close_fds": False}
+    run("seal", "d", "-o", "m", "--threads", 8, **scarce)
+    assert read("m") == read("clean")
+    run("verify", "d", "m", "--threads", 8, **scarce)
 
 
 @pytest.mark.parametrize("threads", [1, 4])

@@ -10,7 +10,18 @@ import subprocess
 import threading
 
 import pytest
-from cli_helpers import MIB, ODD_NAMES, limit, noise, pycryptodome, read, sha3, tool, write
+from cli_helpers import (
+    MIB,
+    ODD_NAMES,
+    leave_descriptors,
+    limit,
+    noise,
+    pycryptodome,
+    read,
+    sha3,
+    tool,
+    write,
+)
 
 ABC = sha3(b"abc")
 SIZES = [0, 1, 135, 136, 137, 8191, 8192, 8193, 32640, 32641, 65536, 100_003, MIB - 1, MIB, MIB + 1]
@@ -205,29 +216,16 @@ def test_growth_signals_and_short_reads_lose_nothing(run, algorithm, size, fault
     assert disturbed.stdout == run("sum", "-a", algorithm, "victim").stdout
 
 
-@pytest.mark.parametrize("taken", [0, 56])
-def test_few_descriptors(run, taken):
+@pytest.mark.parametrize("scarcity", [limit(resource.RLIMIT_NOFILE, 10), leave_descriptors(5)])
+def test_few_descriptors(run, scarcity):
     files = write_sizes([40_000 + i for i in range(100)])
-
-    def use_up_descriptors():
-        limit(resource.RLIMIT_NOFILE, 64 if taken else 10)()
-        for number in range(8, 8 + taken):
-            os.dup2(0, number)
-
-    result = run("sum", "--threads", 8, *files, preexec_fn=use_up_descriptors, close_fds=False)
+    result = run("sum", "--threads", 8, *files, preexec_fn=scarcity, close_fds=False)
     assert result.stdout == listing(files)
 
 
 def test_folders_are_all_listed_with_few_descriptors(run):
-    files = {f"d/{number:03}/f": write(f"d/{number:03}/f") for number in range(200)}
-
-    def leave_three_descriptors():
-        limit(resource.RLIMIT_NOFILE, 64)()
-        for number in range(6, 64):
-            os.dup2(0, number)
-
-    flags = ["-r", "--threads", 8]
-    result = run("sum", *flags, "d", preexec_fn=leave_three_descriptors, close_fds=False)
+    files = {f"d/{number:03}/f": write(f"d/{number:03}/f") for number in range(600)}
+    result = run("sum", "-r", "--threads", 8, "d", preexec_fn=leave_descriptors(3), close_fds=False)
     assert result.stdout == listing(files)
 
 
