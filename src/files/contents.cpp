@@ -4,13 +4,14 @@
 
 namespace manylane::files {
 
-void read_contents(int folder, const modes::Algorithm& algorithm, Entries entries,
-                   FunctionRef<void(const Entry&)> check, const engine::Options& options) {
+uint64_t read_contents(int folder, const modes::Algorithm& algorithm, Entries entries,
+                       FunctionRef<void(const Entry&)> check, const engine::Options& options) {
   const Root root{folder, false};
   engine::Progress progress(options, total_size(entries), entries.size());
   if (algorithm.name == kPieceAlgorithm) {
     const Reading reading{algorithm, options, progress, root, algorithm.digest_size, true};
-    return hash_entries(entries, reading, [&](Entry& entry) { check(entry); });
+    hash_entries(entries, reading, [&](Entry& entry) { check(entry); });
+    return total_size(entries);
   }
 
   // Under any other algorithm the pieces take a second pass, which costs a fraction of the first.
@@ -33,6 +34,7 @@ void read_contents(int folder, const modes::Algorithm& algorithm, Entries entrie
                  entry.digest = digests[next++];
                  check(entry);
                });
+  return total_size(entries) + total_size(again);
 }
 
 }  // namespace manylane::files

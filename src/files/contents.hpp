@@ -7,7 +7,8 @@ namespace manylane::files {
 
 // It follows no link, and calls `check` on each entry as soon as that is complete. An entry may
 // come with the digest that it is expected to have: if it has it, its pieces may be left out.
-void read_contents(int folder, const modes::Algorithm& algorithm, Entries entries,
-                   FunctionRef<void(const Entry&)> check, const engine::Options& options);
+// Returns the bytes that its progress counted.
+uint64_t read_contents(int folder, const modes::Algorithm& algorithm, Entries entries,
+                       FunctionRef<void(const Entry&)> check, const engine::Options& options);
 
 }  // namespace manylane::files

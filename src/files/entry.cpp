@@ -74,10 +74,10 @@ void share_opening(size_t jobs, engine::Progress& progress, const engine::Option
   }
 }
 
-void survey(Entries entries, Root root, const engine::Options& options) {
+void survey(Entries entries, Root root, engine::Progress& progress,
+            const engine::Options& options) {
   prepare_to_open(entries.size(), options);
   const size_t groups = divide_up(entries.size(), kStatusGroup);
-  engine::Progress progress(options);
   share_opening(groups, progress, options, [&](size_t group, bool is_last_try) {
     StatusReader beneath(root.folder);
     const Entries rest = entries.subspan(group * kStatusGroup);

@@ -74,7 +74,7 @@ void share_opening(size_t jobs, engine::Progress& progress, const engine::Option
 inline constexpr size_t kStatusGroup = 256;
 
 // Fills in the type, the size and the stamp, or else the failure, of each entry that has none yet.
-void survey(Entries entries, Root root, const engine::Options& options);
+void survey(Entries entries, Root root, engine::Progress& progress, const engine::Options& options);
 
 std::vector<Entry*> pointers_to(std::vector<Entry>& entries);
 uint64_t total_size(Entries entries);

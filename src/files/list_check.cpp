@@ -117,7 +117,7 @@ class Checker {
     for (Item& item : items_) {
       if (item.choice.algorithm != nullptr) entries.push_back(&item.entry);
     }
-    survey(entries, {}, options_);
+    survey(entries, {}, progress_, options_);
     for (Entry* entry : entries) {
       if (!names_nothing(*entry)) continue;
       if (std::optional<Entry> other = first_found(other_spellings(entry->path))) {
@@ -127,17 +127,17 @@ class Checker {
     progress_.add_to_totals(total_size(entries), entries.size());
   }
 
-  [[nodiscard]] std::optional<Entry> first_found(std::vector<std::string> paths) const {
+  [[nodiscard]] std::optional<Entry> first_found(std::vector<std::string> paths) {
     for (std::string& path : paths) {
       Entry entry{.path = std::move(path)};
       Entry* const one[] = {&entry};
-      survey(one, {}, options_);
+      survey(one, {}, progress_, options_);
       if (!names_nothing(entry)) return entry;
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] bool exists_in_any_spelling(const std::string& name) const {
+  [[nodiscard]] bool exists_in_any_spelling(const std::string& name) {
     return first_found({name}) || first_found(other_spellings(name));
   }
 
@@ -179,7 +179,7 @@ class Checker {
          .message = message.c_str()});
   }
 
-  void report_file(const Item& item) const {
+  void report_file(const Item& item) {
     const Entry& entry = item.entry;
     const std::string escaped = needs_escapes(item.name) ? '\\' + escape(item.name) : item.name;
     manylane_check_result result{.line = item.line,

@@ -43,9 +43,9 @@ void hash_paths(const modes::Algorithm& algorithm, std::span<const char* const> 
       entry.descriptor = STDIN_FILENO;
     }
   }
-  survey(pointers_to(named), {}, options);
-
   engine::Progress progress(options);
+  survey(pointers_to(named), {}, progress, options);
+
   std::vector<std::vector<Entry>> folders;
   std::vector<Entry*> entries;
   for (Entry& entry : named) {
@@ -56,7 +56,7 @@ void hash_paths(const modes::Algorithm& algorithm, std::span<const char* const> 
     }
     const std::vector<Entry*> files =
         pointers_to(folders.emplace_back(files_below(entry, progress, options)));
-    survey(files, {}, options);
+    survey(files, {}, progress, options);
     entries.insert(entries.end(), files.begin(), files.end());
   }
 
@@ -73,8 +73,9 @@ void hash_paths(const modes::Algorithm& algorithm, std::span<const char* const> 
 std::string hash_one(const modes::Algorithm& algorithm, Entry entry, size_t digest_size,
                      const engine::Options& options) {
   Entry* const one[] = {&entry};
-  survey(one, {}, options);
-  engine::Progress progress(options, entry.size, 1);
+  engine::Progress progress(options);
+  survey(one, {}, progress, options);
+  progress.add_to_totals(entry.size, 1);
   hash_entries(one, {algorithm, options, progress, {}, digest_size}, [](Entry& /*entry*/) {});
   if (entry.failure) throw entry.failure.error(entry.path);
   return std::move(entry.digest);

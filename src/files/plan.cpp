@@ -35,7 +35,7 @@ std::vector<Entry> Plan::survey_folder(const engine::Options& options) const {
   std::vector<Entry> entries = list_names(progress, options);
   std::vector<Entry*> files = pointers_to(entries);
   std::erase_if(files, [](const Entry* entry) { return entry->type != EntryType::file; });
-  survey(files, {root_.get(), false}, options);
+  survey(files, {root_.get(), false}, progress, options);
   return entries;
 }
 
@@ -59,7 +59,7 @@ void Plan::schedule(const modes::Algorithm& algorithm, std::vector<Entry*> files
 }
 
 void Plan::read_here(const engine::Options& options) {
-  read_contents(
+  bytes_read_ = read_contents(
       root_.get(), *algorithm_, files_, [&](const Entry& file) { check(file); }, options);
   for (Task& task : tasks_) task.is_done = true;
 }
@@ -70,7 +70,9 @@ Report Plan::finish(const engine::Options& options) {
     throw Error(MANYLANE_ERROR_STATE,
                 "the record of task " + std::to_string(undone - tasks_.begin()) + " is missing");
   }
-  return conclude(options);
+  engine::Progress progress(options, bytes_read_, files_.size());
+  progress.advance(bytes_read_, files_.size());
+  return conclude(progress, options);
 }
 
 Report report_on(std::span<const Entry> sealed, std::string_view algorithm, std::string fingerprint,

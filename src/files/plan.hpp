@@ -45,7 +45,7 @@ class Plan {
 
   // Throws if a file that has been read dooms the whole plan.
   virtual void check(const Entry& file) const = 0;
-  virtual Report conclude(const engine::Options& options) = 0;
+  virtual Report conclude(engine::Progress& progress, const engine::Options& options) = 0;
 
   [[nodiscard]] int root() const { return root_.get(); }
   [[nodiscard]] const std::string& folder() const { return folder_; }
@@ -64,6 +64,7 @@ class Plan {
   std::optional<modes::Algorithm> algorithm_;
   std::vector<Entry*> files_;
   std::vector<Task> tasks_;
+  uint64_t bytes_read_ = 0;
   uint64_t identity_ = 0;  // tells this plan's records from another's
 };
 

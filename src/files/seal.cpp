@@ -116,9 +116,9 @@ class SealPlan final : public Plan {
   }
 
   // Checks the names and the stamps, and calls `meanwhile`, side by side.
-  void require_unchanged(FunctionRef<void()> meanwhile, const engine::Options& options) const {
+  void require_unchanged(FunctionRef<void()> meanwhile, engine::Progress& progress,
+                         const engine::Options& options) const {
     const size_t groups = divide_up(entries_.size(), kStatusGroup);
-    engine::Progress progress(options);
     const auto run = [&](size_t job) {
       if (job == 0) return require_same_names(progress, options);
       if (job == 1) return meanwhile();
@@ -138,7 +138,7 @@ class SealPlan final : public Plan {
     });
   }
 
-  Report conclude(const engine::Options& options) override {
+  Report conclude(engine::Progress& progress, const engine::Options& options) override {
     Output output(manifest_);
     if (const std::optional<std::string> path = output.temporary_path()) omit(*path);
     // A pipe cannot take anything back, so the block with the closing line waits for the checks.
@@ -151,7 +151,7 @@ class SealPlan final : public Plan {
     const auto write_all_but_last = [&] {
       fingerprint = write_manifest(algorithm().name, entries_, key_.text, write, options);
     };
-    require_unchanged(write_all_but_last, options);
+    require_unchanged(write_all_but_last, progress, options);
     write({});
 
     Report report =

@@ -47,7 +47,7 @@ class VerifyPlan final : public Plan {
   // A file that cannot be read is a finding like any other.
   void check(const Entry& /*file*/) const override {}
 
-  Report conclude(const engine::Options& /*options*/) override {
+  Report conclude(engine::Progress& /*progress*/, const engine::Options& /*options*/) override {
     Report report = report_on(sealed_.entries, sealed_.algorithm, fingerprint_, keyed_);
     report.findings = comparison_->findings();
     return report;
