@@ -10,8 +10,9 @@ namespace {
 constexpr size_t kBatchBytes = 4 * kGiB;
 constexpr size_t kMostMessages = 64 * kMiB;
 
-// With three-input logic and funnel shifts: 80 for theta, 48 for rho, 50 for chi and 2 for iota.
-constexpr double kKeccakRoundOperations = 180;
+// With three-input logic and funnel shifts: 80 for theta, 48 for rho, 50 for chi and 1 for iota.
+// The multiplier pipe takes iota's high half.
+constexpr double kKeccakRoundOperations = 179;
 
 // What one block needs of the integer pipe: XORs, rotations, and the additions that yield a carry.
 // The multiplier pipe can take the other additions.

@@ -53,7 +53,7 @@ class BlockReader {
     left_ -= kBlockSize;
   }
 
-  // For kernels with too few warps to hide the wait for memory behind each other.
+  // For when too few warps run to hide each other's wait for memory, as in a launch's last wave.
   MANYLANE_INLINE void prefetch() const {
 #ifdef __CUDA_ARCH__
     if (left_ < kBlockSize || !cursor_.piece_holds(kBlockSize)) return;
@@ -102,6 +102,7 @@ MANYLANE_INLINE void hash_message(const HashLaunch& launch, size_t index) {
   while (reader.has_more()) {
     uint32_t block[Hasher::kBlockSize / 4];
     reader.read(block);
+    if constexpr (Hasher::kPrefetches) reader.prefetch();
     hasher.absorb(block);
   }
   if (job.ends != nullptr) return hasher.save(job.ends[index]);

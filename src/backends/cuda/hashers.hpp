@@ -53,6 +53,7 @@ class KeccakHasher {
   static constexpr int kLoadUnit = 8;  // rates are multiples of 8, not of 16
   static constexpr uint32_t kLastBit = 0x80000000;
   static constexpr bool kSqueezes = true;
+  static constexpr bool kPrefetches = true;
 
   MANYLANE_INLINE KeccakHasher(const Scheme& scheme, const State& start)
       : first_round_(keccak::kRounds - scheme.rounds) {
@@ -98,9 +99,13 @@ class KeccakHasher {
                            MANYLANE_INLINE_LAMBDA { state_[w] ^= word_at<uint64_t>(block, w); });
   }
 
+  // A constant's high half has only its top bit, so adding it is an XOR, which the idle multiplier
+  // pipe can do.
   MANYLANE_INLINE void round(int index) {
+    const uint64_t constant = keccak_tables().round_constants[index];
     uint64_t next[keccak::kWords];
-    keccak::round<Thread<uint64_t>>(state_, next, keccak_tables().round_constants[index]);
+    keccak::round<Thread<uint64_t>>(state_, next, low_half(constant));
+    next[0] = join(low_half(next[0]), high_half(next[0]) + high_half(constant));
     unrolled<keccak::kWords>([&]<int w>() MANYLANE_INLINE_LAMBDA { state_[w] = next[w]; });
   }
 
@@ -116,6 +121,7 @@ class LshHasher {
   static constexpr int kLoadUnit = 16;
   static constexpr uint32_t kLastBit = 0;
   static constexpr bool kSqueezes = false;
+  static constexpr bool kPrefetches = false;
 
   MANYLANE_INLINE LshHasher(const Scheme& /*scheme*/, const State& start) {
     unrolled<lsh::kWords>([&]<int w>() MANYLANE_INLINE_LAMBDA {
