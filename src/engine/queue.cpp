@@ -49,7 +49,6 @@ std::optional<Slice> Queue::take_for_cpu(double most_seconds) {
   items = std::min(std::max<size_t>(divide_up(items, grain_), 1) * grain_, items_left);
   Slice slice = take(next_ + items, work_.cost(next_, next_ + items));
   slice.in_steps = reports_ && seconds_on(cpu_, slice.cost) > kLongSliceSeconds;
-  if (slice.in_steps) ++long_slices_;
   return slice;
 }
 
@@ -72,7 +71,6 @@ std::optional<Slice> Queue::take_for_gpu(size_t capacity, size_t slots,
   if (backlog && *backlog + cost.gpu_seconds > cpu_seconds) return std::nullopt;
   Slice slice = take(end, cost);
   slice.oversized = oversized;
-  if (oversized) ++long_slices_;
   return slice;
 }
 
@@ -90,27 +88,10 @@ void Queue::run_on_cpu(const Slice& slice) {
     return note_done(slice);
   }
   progress_.advance(slice.cost.bytes - work_.run_in_steps(cpu_, slice.begin, slice.end, progress_));
-  note_long_slice_done();
 }
 
 void Queue::run_oversized(const Slice& slice, const Options& options) {
   work_.run_oversized(slice.begin, options, progress_);
-  note_long_slice_done();
-}
-
-void Queue::note_long_slice_done() {
-  const std::lock_guard lock(mutex_);
-  --long_slices_;
-  long_slice_done_.notify_one();
-}
-
-void Queue::report_until_done() {
-  const auto is_done = [&] {
-    std::unique_lock lock(mutex_);
-    return long_slice_done_.wait_for(lock, Progress::kInterval,
-                                     [&] { return long_slices_ == 0 || abandoned_; });
-  };
-  while (reports_ && !is_done()) progress_.advance(0);
 }
 
 bool Queue::empty() {
@@ -121,7 +102,6 @@ bool Queue::empty() {
 void Queue::abandon() {
   const std::lock_guard lock(mutex_);
   next_ = count_;
-  abandoned_ = true;
 }
 
 }  // namespace manylane::engine

@@ -2,7 +2,6 @@
 // processors finish together.
 #pragma once
 
-#include <condition_variable>
 #include <mutex>
 #include <optional>
 
@@ -38,15 +37,13 @@ class Queue {
   void run_oversized(const Slice& slice, const Options& options);
   void note_done(const Slice& slice) { progress_.advance(slice.cost.bytes); }
 
-  // For the calling thread once it has no more to do: keeps reporting while others run long slices.
-  void report_until_done();
+  [[nodiscard]] Progress& progress() { return progress_; }
 
   [[nodiscard]] bool empty();
   void abandon();
 
  private:
   Slice take(size_t end, const Work::Cost& cost);
-  void note_long_slice_done();
 
   const Work& work_;
   const CpuBackend& cpu_;
@@ -57,10 +54,7 @@ class Queue {
   Progress progress_;
   std::mutex mutex_;
   size_t next_ = 0;
-  bool abandoned_ = false;
   Work::Cost left_;
-  size_t long_slices_ = 0;  // in steps or oversized, and not yet done
-  std::condition_variable long_slice_done_;
 };
 
 }  // namespace manylane::engine

@@ -37,7 +37,7 @@ double copy_seconds(const Work::Cost& cost) {
   return static_cast<double>(cost.bytes) / kCopyBytesPerSecond;
 }
 
-// A thread without a slot would leave, and the caller's must stay to report the progress.
+// A thread without a slot would have nothing to do.
 size_t copying_threads(const Work::Cost& cost, const Options& options) {
   return std::min({threads_for(copy_seconds(cost) / 4, options), kCopyingThreads,
                    Slot::count_for(options.gpu_budget)});
@@ -111,7 +111,7 @@ void run(const Work& work, const Options& options) {
   Queue queue(work, total, options, threads);
   std::optional<Pipeline> pipeline;
   if (use_gpus) pipeline.emplace(work, queue, options);
-  run_workers(threads, [&](size_t worker) {
+  const auto take_slices = [&](size_t /*worker*/) {
     try {
       if (!pipeline) {
         run_on_cores(queue);
@@ -120,12 +120,12 @@ void run(const Work& work, const Options& options) {
       } else {
         run_on_both(queue, *pipeline);
       }
-      if (worker == 0) queue.report_until_done();
     } catch (...) {
       queue.abandon();
       throw;
     }
-  });
+  };
+  run_workers(threads, take_slices, &queue.progress());
 }
 
 }  // namespace manylane::engine
