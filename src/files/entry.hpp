@@ -27,6 +27,8 @@ struct Failure {
   [[nodiscard]] Error error(std::string_view name) const;
 };
 
+inline constexpr Failure kPathTooLong{MANYLANE_ERROR_LIMIT, ENAMETOOLONG};
+
 // What a write to a file cannot leave as it was.
 struct Stamp {
   uint64_t size = 0;

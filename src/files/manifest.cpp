@@ -178,7 +178,7 @@ class Parser {
 
   [[nodiscard]] std::string checked(std::string path) const {
     if (path.size() > MANYLANE_MAX_PATH_SIZE) {
-      throw Failure{MANYLANE_ERROR_LIMIT, ENAMETOOLONG}.error(name_);
+      throw kPathTooLong.error(name_);
     }
     if (!stays_inside(path)) {
       throw refuse("the path " + printable(path) + R"( is absolute, or has ".." or "." in it)");

@@ -12,8 +12,6 @@
 namespace manylane::files {
 namespace {
 
-constexpr Failure kPathTooLong{MANYLANE_ERROR_LIMIT, ENAMETOOLONG};
-
 // A folder is two steps: "a", which is its entry, and "a/", which is its contents. Sorting the
 // steps within each folder then sorts the whole tree, with "a.txt" between those two.
 struct Step {
@@ -21,6 +19,8 @@ struct Step {
   EntryType type;
   int os_error = 0;
   std::string target;
+
+  [[nodiscard]] bool is_contents() const { return path.back() == '/'; }
 };
 
 struct CloseListing {
@@ -49,8 +49,9 @@ class Walker {
   // `prefix` is empty, or ends with a slash.
   Subtree run(const std::string& prefix) {
     const Failure failure = push_children(prefix);
-    for (progress_.advance(0); !steps_.empty();) {
-      if (steps_.back().path.back() == '/') {
+    progress_.advance(0);
+    while (!steps_.empty()) {
+      if (steps_.back().is_contents()) {
         enter_next();
       } else {
         add_entry(take_step());
@@ -144,7 +145,7 @@ class Walker {
     const Failure failure = errno != 0 ? Failure::from_errno() : Failure{};
     std::ranges::sort(steps_.begin() + first, steps_.end(), std::ranges::greater(), &Step::path);
     for (auto place = static_cast<size_t>(first); place < steps_.size(); ++place) {
-      if (steps_[place].path.back() == '/') waiting_.push_back(place);
+      if (steps_[place].is_contents()) waiting_.push_back(place);
     }
     return failure;
   }
