@@ -46,6 +46,7 @@ TEST_F(FileProgress, NeverFallsDuringTheLastChecksOfASeal) {
   EXPECT_OK(manylane_seal(folder_.path("d").c_str(), folder_.path("m").c_str(), "sha3-256", nullptr,
                           0, options_, &report));
   manylane_report_free(report);
+  EXPECT_GT(last_.files_done, 0);
 }
 
 }  // namespace
