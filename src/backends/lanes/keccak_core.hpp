@@ -146,6 +146,7 @@ class KeccakCore {
         if constexpr (x == 0 && y == 0) word ^= L::broadcast(round_constant);
         out[x + 5 * y] = word;
         parity[x] = y == 0 ? word : parity[x] ^ word;
+        compute_now(parity[x]);
       });
     });
   }

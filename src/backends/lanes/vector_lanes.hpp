@@ -41,6 +41,14 @@ MANYLANE_INLINE void exchange(V*& a, V*& b) {
   asm("" : "+r"(a), "+r"(b));
 }
 
+// Or GCC 12 puts off a running sum to the end, and spills its terms: twelve a round in Keccak.
+template <class V>
+MANYLANE_INLINE void compute_now([[maybe_unused]] V& sum) {
+#if defined(__x86_64__) && defined(__OPTIMIZE__)
+  asm("" : "+x"(sum));
+#endif
+}
+
 // Covers `size` bytes with units that overlap at the end. `size` lies between a unit and `bound`.
 template <class Unit>
 MANYLANE_INLINE void copy_units(uint8_t* to, const uint8_t* from, size_t size, size_t bound) {
