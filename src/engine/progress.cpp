@@ -19,7 +19,13 @@ void Progress::add_to_totals(uint64_t bytes, uint64_t files) {
   files_total_ += files;
 }
 
+void Progress::abandon(std::exception_ptr cause) {
+  cause_ = std::move(cause);
+  abandoned_ = true;
+}
+
 void Progress::advance(uint64_t bytes, uint64_t files) {
+  if (abandoned_) std::rethrow_exception(cause_);
   if (callback_ == nullptr) return;
   bytes_done_ += bytes;
   files_done_ += files;

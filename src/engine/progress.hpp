@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <exception>
 #include <thread>
 
 #include "engine/options.hpp"
@@ -21,6 +22,9 @@ class Progress {
   // A calling thread that only waits should call advance(0) now and then.
   void advance(uint64_t bytes, uint64_t files = 0);
 
+  // Makes advance throw `cause` on every thread, with or without a callback. Call it at most once.
+  void abandon(std::exception_ptr cause);
+
  private:
   manylane_progress_fn callback_;
   void* user_;
@@ -31,6 +35,8 @@ class Progress {
   std::atomic<uint64_t> files_done_ = 0;
   std::atomic<uint64_t> files_total_;
   std::atomic<bool> cancelled_ = false;
+  std::exception_ptr cause_;
+  std::atomic<bool> abandoned_ = false;
 };
 
 }  // namespace manylane::engine

@@ -17,6 +17,8 @@ enum class Ties : uint8_t { leave_unpaired, pair_in_order };
 
 bool is_folder(const Entry& entry) { return entry.type == EntryType::folder; }
 
+bool is_readable(const Entry& entry) { return entry.type == EntryType::file && !entry.failure; }
+
 // An empty folder that has been filled is not missing, and one that has been emptied is not new.
 bool is_folder_with_contents_in(const Entry& entry, std::span<const Entry> entries) {
   if (!is_folder(entry)) return false;
@@ -113,6 +115,7 @@ void compare(const Entry& sealed, const Entry& found, std::vector<Finding>& find
 
 Comparison::Comparison(std::span<const Entry> sealed, std::span<Entry> found)
     : sealed_(sealed), found_(found) {
+  pairs_.reserve(lesser(sealed.size(), found.size()));
   auto next = sealed.begin();
   for (Entry& entry : found) {
     if (is_folder(entry) && entry.failure) unreadable_folders_.push_back(&entry);
@@ -131,28 +134,30 @@ Comparison::Comparison(std::span<const Entry> sealed, std::span<Entry> found)
   }
 }
 
-std::vector<Entry*> Comparison::files_to_read() {
-  const auto is_file = [](const Entry* entry) {
-    return entry->type == EntryType::file && !entry->failure;
-  };
+std::vector<Entry*> Comparison::files_to_read() const {
   std::vector<Entry*> files;
+  files.reserve(pairs_.size());
   for (const auto& [sealed, found] : pairs_) {
-    if (!is_file(sealed) || !is_file(found)) continue;
-    found->digest = sealed->digest;
-    files.push_back(found);
+    if (is_readable(*sealed) && is_readable(*found)) files.push_back(found);
   }
   std::vector<uint64_t> lost_sizes;
   for (const Entry* entry : lost_) {
-    if (is_file(entry)) lost_sizes.push_back(entry->size);
+    if (is_readable(*entry)) lost_sizes.push_back(entry->size);
   }
   std::ranges::sort(lost_sizes);
   for (Entry* entry : extra_) {
-    if (is_file(entry) && std::ranges::binary_search(lost_sizes, entry->size)) {
+    if (is_readable(*entry) && std::ranges::binary_search(lost_sizes, entry->size)) {
       files.push_back(entry);
     }
   }
-  std::ranges::sort(files);
+  if (!std::ranges::is_sorted(files)) std::ranges::sort(files);
   return files;
+}
+
+void Comparison::copy_expected_digests() {
+  for (const auto& [sealed, found] : pairs_) {
+    if (is_readable(*sealed) && is_readable(*found)) found->digest = sealed->digest;
+  }
 }
 
 std::vector<Finding> Comparison::findings() const {

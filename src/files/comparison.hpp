@@ -16,9 +16,11 @@ class Comparison {
   // Pairs the names. Both lists are sorted by path, and must outlive the comparison.
   Comparison(std::span<const Entry> sealed, std::span<Entry> found);
 
-  // The files that have a sealed name, with the digest that they should have, and those that are
-  // of the right size to have been moved. In order.
-  std::vector<Entry*> files_to_read();
+  // The files that have a sealed name, and those of the right size to have been moved. In order.
+  [[nodiscard]] std::vector<Entry*> files_to_read() const;
+
+  // Gives each file that has a sealed name the digest that it should have.
+  void copy_expected_digests();
 
   // Once those have been read.
   [[nodiscard]] std::vector<Finding> findings() const;

@@ -69,7 +69,7 @@ std::string Closing::line() const { return start_of_line(algorithm_.name) + fing
 Envelope::Envelope(std::string_view name, std::string_view key, const engine::Options& options)
     : name_(name), has_key_(!key.empty()), expected_(key, options) {}
 
-bool Envelope::add(std::string_view line) {
+bool Envelope::admit(std::string_view line) {
   if (!std::exchange(has_begun_, true) && line != kFirstLine) {
     throw file_error(MANYLANE_ERROR_FORMAT, name_, fault_of_first(line));
   }
@@ -82,8 +82,6 @@ bool Envelope::add(std::string_view line) {
     closing_line_ = line;
     return false;
   }
-  expected_.add(line);
-  expected_.add("\n");
   return true;
 }
 

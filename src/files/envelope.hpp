@@ -29,8 +29,10 @@ class Envelope {
  public:
   Envelope(std::string_view name, std::string_view key, const engine::Options& options);
 
-  // Takes each line in turn. False for the closing line.
-  bool add(std::string_view line);
+  // Takes each line in turn. True for a line of the body, which must then be hashed with an LF.
+  // One thread may hash while another admits.
+  bool admit(std::string_view line);
+  void hash(std::string_view text) { expected_.add(text); }
 
   // These come after the last line, and throw if that was not a closing line.
   [[nodiscard]] bool is_keyed() const;

@@ -227,9 +227,10 @@ void check_list(LineReader& list, bool is_standard_input, ListAlgorithms& algori
     if (list.line_number() == 1 && line->starts_with(kManifestMark)) {
       manifest.emplace(list.name(), std::string_view(), options);
     }
-    if (manifest) {
-      manifest->add(*line);
-    } else if (line->starts_with(kClosingMark)) {
+    if (manifest && manifest->admit(*line)) {
+      manifest->hash(*line);
+      manifest->hash("\n");
+    } else if (!manifest && line->starts_with(kClosingMark)) {
       throw file_error(MANYLANE_ERROR_FORMAT, list.name(),
                        "has a manifest's closing line, but not its first line: it was edited");
     }

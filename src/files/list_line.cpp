@@ -3,6 +3,7 @@
 #include <manylane/files.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "files/digits.hpp"
 #include "files/names.hpp"
@@ -56,17 +57,22 @@ std::optional<ListLine> parse_untagged(std::string_view line) {
   return ListLine{{}, std::move(digest), std::string(name)};
 }
 
+// string_view::rfind would pass the digest a byte at a time.
+size_t find_last(std::string_view text, char wanted) {
+  const void* found = text.empty() ? nullptr : memrchr(text.data(), wanted, text.size());
+  return found != nullptr ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
+}
+
 bool is_tag(std::string_view text) {
-  return !text.empty() && text.size() <= kLongestTag &&
-         std::ranges::all_of(with_case(text, 'A', 'a'), [](char c) {
-           return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' || c == '_' ||
-                  c == '/';
-         });
+  return !text.empty() && text.size() <= kLongestTag && std::ranges::all_of(text, [](char c) {
+    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' ||
+           c == '_' || c == '/';
+  });
 }
 
 std::optional<ListLine> parse_tagged(std::string_view line) {
   const size_t open = line.find('(');
-  const size_t close = line.rfind(')');
+  const size_t close = find_last(line, ')');
   if (close == std::string_view::npos || open > close) return std::nullopt;
   const std::string_view tag = trim(line.substr(0, open));
   const std::string_view rest = trim_front(line.substr(close + 1));

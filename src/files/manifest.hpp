@@ -1,40 +1,24 @@
-// Writing and reading a manifest. docs/formats.md defines it.
+// What the writer and the reader of a manifest's body agree on. docs/formats.md defines it.
 #pragma once
 
-#include <deque>
-
-#include "files/entry.hpp"
-#include "files/text.hpp"
-#include "support/function_ref.hpp"
+#include <cstddef>
+#include <string_view>
 
 namespace manylane::files {
 
-// Starts the line that stands before each file's checksum line.
-inline constexpr std::string_view kSizeMark = "# size ";
+inline constexpr std::string_view kAlgorithmMark = "# algorithm ";
+inline constexpr std::string_view kSizeMark = "# size ";  // stands before each checksum line
+inline constexpr std::string_view kPieceMark = "# piece ";
+inline constexpr std::string_view kFolderMark = "# folder ";
+inline constexpr std::string_view kLinkMark = "# link ";
+inline constexpr std::string_view kTargetMark = "# target ";
+inline constexpr std::string_view kSpecialMark = "# special ";
 
-struct Manifest {
-  std::string algorithm;
-  std::vector<Entry> entries;  // sorted by path; the only folders are empty ones
-};
+// A tool that checks lists would take a bare "-" for standard input.
+inline constexpr std::string_view kDash = "-";
+inline constexpr std::string_view kListedDash = "./-";
 
-// All that is above the closing line, with LF line ends. It is in blocks of whole lines, so that
-// the parser can free it as the entries grow.
-using ManifestBody = std::deque<std::string>;
-
-struct ManifestText {
-  ManifestBody body;
-  std::string fingerprint;
-};
-
-// An empty key is no key. The last block has all of the closing line. Returns the fingerprint.
-std::string write_manifest(std::string_view algorithm, std::span<const Entry> entries,
-                           std::string_view key, FunctionRef<void(std::string_view)> write,
-                           const engine::Options& options);
-
-// Decodes and authenticates the text, which must come before parsing it.
-ManifestText read_manifest(LineReader& lines, std::string_view key, const engine::Options& options);
-
-// It opens nothing.
-Manifest parse_manifest(ManifestBody body, std::string_view name);
+// The text is handled in blocks of whole lines, of about this size.
+inline constexpr size_t kManifestBlockSize = size_t{128} << 10;
 
 }  // namespace manylane::files

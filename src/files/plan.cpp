@@ -25,13 +25,13 @@ Plan::Plan(const std::string& folder, const std::string& manifest)
   fill_random(&identity_, sizeof identity_);
 }
 
-std::vector<Entry> Plan::list_names(engine::Progress& progress,
-                                    const engine::Options& options) const {
-  return walk(root_.get(), folder_, omissions_, progress, options);
+std::vector<Entry> Plan::list_names(engine::Progress& progress, const engine::Options& options,
+                                    IsKnown is_known) const {
+  return walk(root_.get(), folder_, omissions_, progress, options, is_known);
 }
 
-std::vector<Entry> Plan::survey_folder(const engine::Options& options) const {
-  engine::Progress progress(options);
+std::vector<Entry> Plan::survey_folder(engine::Progress& progress,
+                                       const engine::Options& options) const {
   std::vector<Entry> entries = list_names(progress, options);
   std::vector<Entry*> files = pointers_to(entries);
   std::erase_if(files, [](const Entry* entry) { return entry->type != EntryType::file; });
@@ -59,8 +59,11 @@ void Plan::schedule(const modes::Algorithm& algorithm, std::vector<Entry*> files
 }
 
 void Plan::read_here(const engine::Options& options) {
-  bytes_read_ = read_contents(
-      root_.get(), *algorithm_, files_, [&](const Entry& file) { check(file); }, options);
+  const auto accept = [&](const Entry& file) {
+    check(file);
+    settle(file, options);
+  };
+  bytes_read_ = read_contents(root_.get(), *algorithm_, files_, accept, options);
   for (Task& task : tasks_) task.is_done = true;
 }
 

@@ -32,10 +32,12 @@ class Plan {
 
   // Everything in the folder but the manifest.
   [[nodiscard]] std::vector<Entry> list_names(engine::Progress& progress,
-                                              const engine::Options& options) const;
+                                              const engine::Options& options,
+                                              IsKnown is_known = kNoneKnown) const;
 
   // The same, with the sizes and stamps of the files.
-  [[nodiscard]] std::vector<Entry> survey_folder(const engine::Options& options) const;
+  [[nodiscard]] std::vector<Entry> survey_folder(engine::Progress& progress,
+                                                 const engine::Options& options) const;
 
   // Leaves one more name out of later lists.
   void omit(const std::string& path);
@@ -45,6 +47,8 @@ class Plan {
 
   // Throws if a file that has been read dooms the whole plan.
   virtual void check(const Entry& file) const = 0;
+  // While read_here runs: the file has passed that check, and its entry will not change again.
+  virtual void settle(const Entry& /*file*/, const engine::Options& /*options*/) {}
   virtual Report conclude(engine::Progress& progress, const engine::Options& options) = 0;
 
   [[nodiscard]] int root() const { return root_.get(); }

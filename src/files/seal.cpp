@@ -3,9 +3,8 @@
 #include <cstdlib>
 
 #include "files/beneath.hpp"
-#include "files/envelope.hpp"
 #include "files/key_file.hpp"
-#include "files/manifest.hpp"
+#include "files/manifest_writer.hpp"
 #include "files/output.hpp"
 #include "files/path_parts.hpp"
 #include "files/pieces.hpp"
@@ -63,7 +62,8 @@ class SealPlan final : public Plan {
     }
     refuse_to_replace_contents(manifest, absolute_folder());
     try_writing(manifest);
-    entries_ = survey_folder(options);
+    engine::Progress listing(options);
+    entries_ = survey_folder(listing, options);
     std::vector<Entry*> files;
     for (Entry& entry : entries_) {
       if (entry.failure) throw entry.failure.error(join_path(folder, entry.path));
@@ -92,16 +92,39 @@ class SealPlan final : public Plan {
     }
   }
 
+  // Files settle in order, but for those that take a second pass.
+  void settle(const Entry& file, const engine::Options& options) override {
+    constexpr size_t kEntriesToHash = 256;
+    while (entries_[settled_].type != EntryType::file) ++settled_;
+    if (&entries_[settled_] != &file) return;
+    ++settled_;
+    if (!early_writer_) early_writer_ = new_writer(options);
+    if (settled_ - early_writer_->hashed() >= kEntriesToHash) early_writer_->hash_up_to(settled_);
+  }
+
+  [[nodiscard]] std::unique_ptr<ManifestWriter> new_writer(const engine::Options& options) const {
+    return std::make_unique<ManifestWriter>(algorithm().name, entries_, key_.text, options);
+  }
+
   void require_same_names(engine::Progress& progress, const engine::Options& options) const {
-    const std::vector<Entry> now = list_names(progress, options);
+    std::vector<uint8_t> is_seen(entries_.size());
+    const auto tick_off = [&](const Entry& entry) {
+      const auto before = std::ranges::lower_bound(entries_, entry.path, {}, &Entry::path);
+      if (before == entries_.end() || !is_listed_alike(*before, entry)) return false;
+      is_seen[before - entries_.begin()] = 1;
+      return true;
+    };
+    const Entry* first_change = nullptr;
+    const std::vector<Entry> now = list_names(progress, options, tick_off);
     for (const Entry& entry : now) {
       if (entry.failure) throw cannot_check(entry, entry.failure);
+      if (!tick_off(entry) && first_change == nullptr) first_change = &entry;
     }
-    const auto [before, after] = std::ranges::mismatch(entries_, now, is_listed_alike);
-    if (before != entries_.end() && (after == now.end() || before->path <= after->path)) {
-      throw changed(*before);
+    if (const auto unseen = std::ranges::find(is_seen, 0); unseen != is_seen.end()) {
+      const Entry& gone = entries_[unseen - is_seen.begin()];
+      if (first_change == nullptr || gone.path < first_change->path) first_change = &gone;
     }
-    if (after != now.end()) throw changed(*after);
+    if (first_change != nullptr) throw changed(*first_change);
   }
 
   // A stamp shows a write at any moment since the first listing.
@@ -115,23 +138,26 @@ class SealPlan final : public Plan {
     }
   }
 
-  // Checks the names and the stamps, and calls `meanwhile`, side by side.
-  void require_unchanged(FunctionRef<void()> meanwhile, engine::Progress& progress,
+  // Checks the names and the stamps, and meanwhile hashes and writes the manifest's body.
+  void require_unchanged(ManifestWriter& writer, Output& output, engine::Progress& progress,
                          const engine::Options& options) const {
+    enum Job : size_t { kNames, kHash, kBody, kFirstStamps };
     const size_t groups = divide_up(entries_.size(), kStatusGroup);
     const auto run = [&](size_t job) {
-      if (job == 0) return require_same_names(progress, options);
-      if (job == 1) return meanwhile();
-      const auto rest = std::span(entries_).subspan((job - 2) * kStatusGroup);
+      if (job == kNames) return require_same_names(progress, options);
+      if (job == kHash) return writer.hash_up_to(entries_.size());
+      if (job == kBody)
+        return writer.write_body([&](std::string_view text) { output.write(text); });
+      const auto rest = std::span(entries_).subspan((job - kFirstStamps) * kStatusGroup);
       require_same_stamps(rest.first(lesser(kStatusGroup, rest.size())));
     };
     const engine::Options team = groups > 1 ? options : options.for_worker();
-    share_opening(2 + groups, progress, team, [&](size_t job, bool is_last_try) {
+    share_opening(kFirstStamps + groups, progress, team, [&](size_t job, bool is_last_try) {
       try {
         run(job);
         return true;
       } catch (const Error& error) {
-        const bool can_repeat = job != 1 && !is_last_try;
+        const bool can_repeat = job != kBody && !is_last_try;
         if (!can_repeat || !Failure::from_errno(error.os_error()).lacked_descriptor()) throw;
         return false;
       }
@@ -141,21 +167,15 @@ class SealPlan final : public Plan {
   Report conclude(engine::Progress& progress, const engine::Options& options) override {
     Output output(manifest_);
     if (const std::optional<std::string> path = output.temporary_path()) omit(*path);
-    // A pipe cannot take anything back, so the block with the closing line waits for the checks.
-    std::string last_block;
-    const auto write = [&](std::string_view block) {
-      output.write(last_block);
-      last_block = block;
-    };
-    std::string fingerprint;
-    const auto write_all_but_last = [&] {
-      fingerprint = write_manifest(algorithm().name, entries_, key_.text, write, options);
-    };
-    require_unchanged(write_all_but_last, progress, options);
-    write({});
+    const std::unique_ptr<ManifestWriter> writer =
+        early_writer_ ? std::move(early_writer_) : new_writer(options);
+    // A pipe cannot take anything back, so the closing line waits for the checks.
+    require_unchanged(*writer, output, progress, options);
+    const Closing& closing = writer->close();
+    output.write(closing.line() + '\n');
 
     Report report =
-        report_on(entries_, algorithm().name, std::move(fingerprint), !key_.text.empty());
+        report_on(entries_, algorithm().name, closing.fingerprint(), !key_.text.empty());
     for (const Entry& entry : entries_) {
       if (entry.type != EntryType::special) continue;
       report.findings.push_back({MANYLANE_FINDING_SPECIAL, entry.path, kSpecialDetail});
@@ -167,6 +187,8 @@ class SealPlan final : public Plan {
   std::string manifest_;
   Secret key_;
   std::vector<Entry> entries_;
+  size_t settled_ = 0;  // so many of the first entries will not change again
+  std::unique_ptr<ManifestWriter> early_writer_;
 };
 
 }  // namespace

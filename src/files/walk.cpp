@@ -31,6 +31,7 @@ struct CloseListing {
 struct Subtree {
   std::vector<Entry> entries;
   Failure failure;
+  bool is_empty = true;
 
   [[nodiscard]] bool lacked_descriptor() const {
     return failure.lacked_descriptor() ||
@@ -42,13 +43,19 @@ struct Subtree {
 // walkers take one each.
 class Walker {
  public:
-  Walker(int root, std::span<const Omission> omissions, engine::Progress& progress,
-         const engine::Options& options)
-      : root_(root), omissions_(omissions), progress_(progress), options_(options) {}
+  Walker(int root, std::span<const Omission> omissions, IsKnown is_known,
+         engine::Progress& progress, const engine::Options& options)
+      : root_(root),
+        omissions_(omissions),
+        is_known_(is_known),
+        progress_(progress),
+        options_(options) {}
 
   // `prefix` is empty, or ends with a slash.
   Subtree run(const std::string& prefix) {
     const Failure failure = push_children(prefix);
+    const bool is_empty = steps_.empty();
+    make_room(steps_.size());
     progress_.advance(0);
     while (!steps_.empty()) {
       if (steps_.back().is_contents()) {
@@ -57,7 +64,7 @@ class Walker {
         add_entry(take_step());
       }
     }
-    return {std::move(entries_), failure};
+    return {std::move(entries_), failure, is_empty};
   }
 
  private:
@@ -70,6 +77,11 @@ class Walker {
     return step;
   }
 
+  // Growing by steps would touch twice the pages, which costs as much as listing does.
+  void make_room(size_t count) {
+    if (count > entries_.capacity()) entries_.reserve(greater(count, 2 * entries_.capacity()));
+  }
+
   void add_entry(Step step) {
     Entry& entry = entries_.emplace_back(
         Entry{.path = std::move(step.path), .type = step.type, .target = std::move(step.target)});
@@ -77,6 +89,8 @@ class Walker {
       entry.failure = kPathTooLong;
     } else if (step.os_error != 0) {
       entry.failure = Failure::from_errno(step.os_error);
+    } else if (entry.type != EntryType::folder && is_known_(entry)) {
+      entries_.pop_back();
     }
   }
 
@@ -84,10 +98,11 @@ class Walker {
     if (walked_.empty() && options_.threads != 1 && waiting_.size() >= kFewestToShare) share();
     waiting_.pop_back();
     const std::string prefix = take_step().path;
-    const size_t steps_before = steps_.size();
     Subtree below;
     if (walked_.empty()) {
+      const size_t steps_before = steps_.size();
       below.failure = push_children(prefix);
+      below.is_empty = steps_.size() == steps_before;
     } else {
       below = std::move(walked_.back());
       walked_.pop_back();
@@ -96,8 +111,7 @@ class Walker {
     const std::string_view path(prefix.data(), prefix.size() - 1);
     const auto folder = std::ranges::lower_bound(entries_, path, {}, &Entry::path);
     folder->failure = below.failure;
-    const bool is_empty = below.entries.empty() && steps_.size() == steps_before;
-    if (!below.failure && !is_empty) entries_.erase(folder);
+    if (!below.failure && !below.is_empty) entries_.erase(folder);
     entries_.insert(entries_.end(), std::move_iterator(below.entries.begin()),
                     std::move_iterator(below.entries.end()));
     progress_.advance(0);
@@ -111,9 +125,13 @@ class Walker {
     prepare_to_open(SIZE_MAX, options_);
     share_opening(walked_.size(), progress_, options_, [&](size_t job, bool /*is_last_try*/) {
       const size_t i = walked_.size() - 1 - job;
-      walked_[i] = Walker(root_, omissions_, progress_, serial).run(steps_[places[i]].path);
+      walked_[i] =
+          Walker(root_, omissions_, is_known_, progress_, serial).run(steps_[places[i]].path);
       return !walked_[i].lacked_descriptor();
     });
+    size_t wanted = entries_.size() + steps_.size();
+    for (const Subtree& subtree : walked_) wanted += subtree.entries.size();
+    make_room(wanted);
   }
 
   // From the folder that was listed last where that leads there, so that the way down a deep tree
@@ -179,6 +197,7 @@ class Walker {
 
   int root_;
   std::span<const Omission> omissions_;
+  IsKnown is_known_;
   engine::Progress& progress_;
   const engine::Options& options_;
   std::unique_ptr<DIR, CloseListing> listing_;
@@ -203,8 +222,9 @@ std::vector<Omission> omissions_for(const std::string& path) {
 }
 
 std::vector<Entry> walk(int folder, std::string_view name, std::span<const Omission> omissions,
-                        engine::Progress& progress, const engine::Options& options) {
-  Subtree all = Walker(folder, omissions, progress, options).run("");
+                        engine::Progress& progress, const engine::Options& options,
+                        IsKnown is_known) {
+  Subtree all = Walker(folder, omissions, is_known, progress, options).run("");
   if (all.failure) throw all.failure.error(name);
   return std::move(all.entries);
 }

@@ -278,6 +278,9 @@ def test_a_long_manifest_is_checked_to_its_end(run, expect, long_manifest, threa
     write("m", body + f"# manylane end SHA3-256 {sha3(body)}\n".encode())
     result = run("verify", "d", "m", "--threads", threads, status=2)
     assert "line 4003: the path z/.. is absolute" in result.errors
+    write("m", read("m").replace(b"z/..", b"../z"))
+    result = run("verify", "d", "m", "--threads", threads, status=2)
+    assert "the closing line does not match" in result.errors
 
 
 @pytest.mark.usefixtures("long_manifest")

@@ -1,5 +1,7 @@
 #include <sys/mman.h>
 
+#include "engine/progress.hpp"
+#include "engine/threads.hpp"
 #include "tests/support/testing.hpp"
 
 namespace manylane::test {
@@ -90,6 +92,15 @@ TEST_F(HugeBatchProgress, LongMessagesDoneInStepsGiveTheSameDigests) {
   };
   ASSERT_OK(manylane_options_set_progress(options, check_counts, nullptr));
   EXPECT_EQ(hmac.hash_batch(messages, options), hmac.hash_batch(messages, TestOptions("cpu")));
+}
+
+TEST(Progress, StopsEveryThreadWithTheCauseOfItsAbandonment) {
+  engine::Progress progress({});
+  const auto work_for_ever = [&](size_t worker) {
+    if (worker == 0) progress.abandon(std::make_exception_ptr(std::range_error("cause")));
+    for (;;) progress.advance(1);
+  };
+  EXPECT_THROW(engine::run_workers(3, work_for_ever), std::range_error);
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "files/descriptor.hpp"
-#include "files/manifest.hpp"
 #include "tests/files/cancelling.hpp"
 #include "tests/support/testing.hpp"
 
@@ -109,6 +110,59 @@ TEST_P(SealInTasks, EndsAsOneCallDoes) {
   }
 }
 
+// One call hashes the manifest while it reads, and tasks leave that to the end.
+TEST(Seal, HashesALongManifestAsTasksDo) {
+  Archive archive;
+  for (size_t i = 1000; i < 1700; ++i) {
+    const std::string name = "d/" + std::to_string(i);
+    archive.place.write(name, random_bytes(i == 1400 ? kMiB + 1 : i % 7));
+    if (i % 50 == 0) std::filesystem::create_symlink("target", archive.place.path(name + "l"));
+    if (i % 233 == 0) std::filesystem::create_directory(archive.place.path(name + "f"));
+  }
+  std::filesystem::create_directory(archive.place.path("d/last"));
+  for (const char* algorithm : {"kt128", "sha3-256"}) {
+    const std::string report = archive.seal(algorithm);
+    const Data manifest = read_file(archive.manifest);
+    EXPECT_EQ(archive.verify(), report);
+    EXPECT_EQ(run_backwards(archive.plan_seal(algorithm)), report);
+    EXPECT_EQ(read_file(archive.manifest), manifest);
+  }
+}
+
+TEST(SealPlan, NamesTheFirstNameThatChanged) {
+  namespace fs = std::filesystem;
+  using Change = void (*)(const fs::path&);
+  const std::pair<const char*, Change> changes[] = {
+      {"d/2/new", [](const fs::path& d) { fs::copy_file(d / "2/f", d / "2/new"); }},
+      {"d/2/new", [](const fs::path& d) { fs::create_directory(d / "2/new"); }},
+      {"d/3/link", [](const fs::path& d) { fs::remove(d / "3/link"); }},
+      {"d/3/link", [](const fs::path& d) { fs::rename(d / "3/link", d / "4/later"); }},
+      {"d/0/early", [](const fs::path& d) { fs::rename(d / "3/link", d / "0/early"); }},
+      {"d/3/link",
+       [](const fs::path& d) {
+         fs::remove(d / "3/link");
+         fs::create_symlink("elsewhere", d / "3/link");
+       }},
+      {"d/empty", [](const fs::path& d) { fs::remove(d / "empty"); }},
+      {"d/empty", [](const fs::path& d) { fs::copy_file(d / "2/f", d / "empty/f"); }}};
+  for (const size_t files : {1, 60}) {
+    for (const auto& [name, change] : changes) {
+      Archive archive;
+      for (size_t i = 0; i < 5 * files; ++i) {
+        archive.place.write("d/" + std::to_string(i % 5) + "/f" + std::string(i / 5, 'f'), "");
+      }
+      fs::create_symlink("f", archive.place.path("d/3/link"));
+      fs::create_directory(archive.place.path("d/empty"));
+      const Plan plan = archive.plan_seal();
+      run_backwards(plan);
+      change(archive.folder);
+      manylane_report* report = nullptr;
+      EXPECT_STATUS(manylane_plan_finish(plan.get(), nullptr, &report), MANYLANE_ERROR_FILE_CHANGED,
+                    std::string(name) + ": changed");
+    }
+  }
+}
+
 TEST(SealPlan, RefusesRecordsThatAreMissingCutOrForeign) {
   Archive archive;
   archive.place.write("d/f", "abc");
@@ -178,66 +232,6 @@ TEST(Verify, IsCancelledFromTheCallersThread) {
                                 cancelling_options(reporter), &report),
                 MANYLANE_ERROR_CANCELLED);
   EXPECT_EQ(reporter, std::this_thread::get_id());
-}
-
-TEST(Manifest, NoCutAndNoChangedBitGetsThrough) {
-  Archive archive;
-  archive.place.write("d/f", random_bytes(kMiB));
-  archive.seal();
-  const Data whole = read_file(archive.manifest);
-  engine::Options options;
-  options.backend = engine::find_backend("cpu");
-  const auto read = [&](const std::string& text) {
-    files::LineReader lines(text, "m");
-    return files::read_manifest(lines, {}, options);
-  };
-  const std::string text(whole.begin(), whole.end() - 1);
-  EXPECT_EQ(files::parse_manifest(read(text).body, "m").entries.size(), 1U);
-  for (size_t i = 0; i < text.size(); ++i) {
-    EXPECT_THROW(read(text.substr(0, i)), Error) << i;
-    for (int bit = 0; bit < 8; ++bit) {
-      std::string edited = text;
-      edited[i] = static_cast<char>(edited[i] ^ (1 << bit));
-      EXPECT_THROW(read(edited), Error) << i;
-    }
-  }
-}
-
-TEST(Manifest, ComesBackWholeFromManyBlocks) {
-  std::vector<files::Entry> entries(8000);
-  for (size_t i = 0; i < entries.size(); ++i) {
-    entries[i] = {.path = std::to_string(10000 + i) + std::string(i % 199, 'n'),
-                  .size = i,
-                  .digest = std::string(32, static_cast<char>(i))};
-  }
-  engine::Options options;
-  options.backend = engine::find_backend("cpu");
-  std::string text;
-  files::write_manifest(
-      "kt128", entries, {}, [&](std::string_view part) { text += part; }, options);
-  files::LineReader lines(text, "m");
-  const files::ManifestBody body = files::read_manifest(lines, {}, options).body;
-  ASSERT_GT(body.size(), 3U);
-  EXPECT_TRUE(std::ranges::equal(files::parse_manifest(body, "m").entries, entries,
-                                 [](const files::Entry& a, const files::Entry& b) {
-                                   return a.path == b.path && a.size == b.size &&
-                                          a.digest == b.digest;
-                                 }));
-}
-
-TEST(Manifest, RefusesABodyThatBreaksTheGrammar) {
-  const std::string head = "# manylane manifest v1\n# algorithm KT128\n";
-  const std::string file = "KT128 (f) = " + std::string(64, '0') + '\n';
-  EXPECT_EQ(files::parse_manifest({head, "# folder (a)\n# size 0\n", file}, "m").entries.size(),
-            2U);
-  for (const std::string& body :
-       {file, "# size 01\n" + file, "# size 9223372036854775807\n" + file,
-        "# folder (g)\n# size 0\n" + file, "# folder (f)\n# size 0\n" + file,
-        "# size 0\n" + file + "# piece 0 " + std::string(32, '0') + '\n',
-        std::string("# link (a)\n"), std::string("# folder (\\t)\n"),
-        "# folder (" + std::string(4096, 'a') + ")\n"}) {
-    EXPECT_THROW(files::parse_manifest({head, body}, "m"), Error) << body;
-  }
 }
 
 TEST(HugeFile, HasItsDamageFoundPast4GiB) {

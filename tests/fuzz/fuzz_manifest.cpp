@@ -1,7 +1,8 @@
 // A manifest that parses has no path that leaves its folder, and survives being written again.
 // The input is also parsed with no closing line, since a fuzzer cannot forge that digest.
 #include "api/boundary.hpp"
-#include "files/manifest.hpp"
+#include "files/manifest_reader.hpp"
+#include "files/manifest_writer.hpp"
 #include "tests/fuzz/fuzzing.hpp"
 
 namespace manylane::test {
@@ -9,8 +10,7 @@ namespace {
 
 files::Manifest read(std::string_view text, std::string_view key) {
   files::LineReader lines(text, "manifest");
-  return files::parse_manifest(files::read_manifest(lines, key, api::resolve(nullptr)).body,
-                               "manifest");
+  return files::read_manifest(lines, key, api::resolve(nullptr));
 }
 
 bool same(const files::Entry& a, const files::Entry& b) {
@@ -26,9 +26,9 @@ void check_manifest(const files::Manifest& manifest) {
   }
   constexpr std::string_view kKey = "sixteen byte key";
   std::string text;
-  files::write_manifest(
-      manifest.algorithm, manifest.entries, kKey, [&](std::string_view part) { text += part; },
-      api::resolve(nullptr));
+  files::ManifestWriter writer(manifest.algorithm, manifest.entries, kKey, api::resolve(nullptr));
+  writer.write_body([&](std::string_view part) { text += part; });
+  text += writer.close().line();
   CHECK(succeeds_or_is_refused(
       [&] { CHECK(std::ranges::equal(read(text, kKey).entries, manifest.entries, same)); }));
   CHECK(!succeeds_or_is_refused([&] { read(text, "another long key"); }));
@@ -45,7 +45,7 @@ void fuzz(View input) {
     while (const std::optional<std::string_view> line = lines.next()) {
       body.emplace_back(*line) += '\n';
     }
-    check_manifest(files::parse_manifest(body, "manifest"));
+    check_manifest(files::parse_manifest(body, "manifest", 1));
   });
 }
 
