@@ -45,6 +45,7 @@ class Benchmark:
         self.b3sum: str | None = shutil.which(arguments.b3sum)
         self.openssl: str | None = shutil.which(arguments.openssl)
         self.shrink: int = arguments.shrink
+        self.rounds = 9 if self.shrink == 1 else 1
         self.folder = folder
         self.report = report
         self.cores = len(os.sched_getaffinity(0))
@@ -92,7 +93,7 @@ class Benchmark:
             return
         peer = run([self.b3sum, "--version"]).output.decode().strip()
         command = self.sum("-a", "kt128", self.large)
-        ours, theirs = race([command], [[self.b3sum, self.large]])
+        ours, theirs = race([command], [[self.b3sum, self.large]], rounds=self.rounds)
         expect_same_digests(ours, run([*command, "--backend", "portable"]), "its portable back end")
         baseline = rate(peer, self.large_size, theirs)
         figure = rate("manylane", self.large_size, ours).against(baseline, self.target(0.6, 1.3))
@@ -111,7 +112,7 @@ class Benchmark:
             return
         shares = [files[i :: self.cores] for i in range(min(self.cores, len(files)))]
         peers: list[Command] = [[self.openssl, "dgst", "-sha3-256", "-r", *each] for each in shares]
-        ours, theirs = race([self.sum(*files)], peers)
+        ours, theirs = race([self.sum(*files)], peers, rounds=self.rounds)
         expect_same_digests(ours, theirs, "openssl")
         baseline = rate(f"openssl in {len(peers)} processes", size, theirs)
         figure = rate("manylane", size, ours).against(baseline, self.target(2.2, 3.5))
@@ -119,7 +120,10 @@ class Benchmark:
 
     def beside_sum(self, name: str, folder: Path, size: int) -> None:
         summed, sealed, verified = race(
-            [self.sum("-a", "kt128", "-r", folder)], [self.seal(folder)], [self.verify(folder)]
+            [self.sum("-a", "kt128", "-r", folder)],
+            [self.seal(folder)],
+            [self.verify(folder)],
+            rounds=self.rounds,
         )
         manifest = folder.with_suffix(".manifest").read_bytes()
         if not all(digest in manifest for digest in digests(summed.output)):
