@@ -11,7 +11,7 @@ using Report = std::unique_ptr<manylane_report, manylane::Release<manylane_repor
 
 // In the order of manylane_finding_kind. The kinds after these are notices.
 constexpr std::string_view kFaults[] = {"changed", "missing", "added", "moved", "unreadable"};
-constexpr size_t kLabelWidth = 12;
+constexpr size_t kFindingLabelWidth = 12;
 
 std::string describe(const manylane_finding& finding) {
   std::string text = printable(finding.path);
@@ -21,10 +21,10 @@ std::string describe(const manylane_finding& finding) {
 }
 
 void print_fault(Console& console, const manylane_finding& finding) {
-  console.print(padded(kFaults[finding.kind], kLabelWidth) + describe(finding) + '\n');
+  console.print(padded(kFaults[finding.kind], kFindingLabelWidth) + describe(finding) + '\n');
   for (const manylane_range& range : std::span(finding.ranges, finding.range_count)) {
-    console.print(padded("", kLabelWidth) + "  bytes " + std::to_string(range.begin) + " to " +
-                  std::to_string(range.end - 1) + '\n');
+    console.print(padded("", kFindingLabelWidth) + "  bytes " + std::to_string(range.begin) +
+                  " to " + std::to_string(range.end - 1) + '\n');
   }
 }
 

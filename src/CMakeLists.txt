@@ -9,6 +9,8 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      support/*.cpp engine/*.cpp modes/*.cpp files/*.cpp api/*.cpp)
 add_library(manylane_core OBJECT ${core_sources})
 target_link_libraries(manylane_core PUBLIC manylane_internal)
+# The constant-time check replaces this file's function when it links.
+set_source_files_properties(support/declassify.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(backends)
 

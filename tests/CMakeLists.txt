@@ -15,8 +15,7 @@ add_library(test_support STATIC ${support_sources} ${reference_sources})
 target_compile_options(test_support PRIVATE -O2)
 set_target_properties(test_support PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 # The plain permutations take most of the tests' time unless their loops are unrolled.
-set_source_files_properties(reference/keccak.cpp reference/lsh.cpp
-                            PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(reference/keccak.cpp reference/lsh.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_link_libraries(test_support PUBLIC test_settings GTest::gtest)
 
 # Static, so that the programs also run on a machine without Crypto++.

@@ -202,7 +202,7 @@ PyObject* copy(PyObject* self, PyObject*) {
   });
 }
 
-PyObject* describe(PyObject* self) {
+PyObject* represent(PyObject* self) {
   return PyUnicode_FromFormat("<manylane.Hash %s at %p>", stream_of(self).algorithm().name(), self);
 }
 
@@ -262,7 +262,7 @@ PyMethodDef functions[] = {
 void bind_hash_object(nb::module_& module) {
   static char doc[] = "A message being hashed. Make one with new(). Threads may share it.";
   PyType_Slot slots[] = {{Py_tp_dealloc, reinterpret_cast<void*>(destroy)},
-                         {Py_tp_repr, reinterpret_cast<void*>(describe)},
+                         {Py_tp_repr, reinterpret_cast<void*>(represent)},
                          {Py_tp_methods, methods},
                          {Py_tp_getset, properties},
                          {Py_tp_doc, doc},

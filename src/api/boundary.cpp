@@ -38,16 +38,16 @@ manylane_status record(manylane_status status, std::string_view message, int os_
   return status;
 }
 
-[[noreturn]] void refuse(const char* name, const std::string& fault) {
+[[noreturn]] void refuse_argument(const char* name, const std::string& fault) {
   throw Error(MANYLANE_ERROR_ARGUMENT, std::string(name) + ": " + fault);
 }
 
 template <class Entry>
 void require_index(const manylane_batch& batch, const char* name, const engine::Options& options) {
-  if (batch.count >= PTRDIFF_MAX / sizeof(Entry)) refuse(name, "the count is too large");
-  if (batch.index == nullptr) refuse(name, "the offsets or spans are NULL");
+  if (batch.count >= PTRDIFF_MAX / sizeof(Entry)) refuse_argument(name, "the count is too large");
+  if (batch.index == nullptr) refuse_argument(name, "the offsets or spans are NULL");
   if (reinterpret_cast<uintptr_t>(batch.index) % alignof(Entry) != 0) {
-    refuse(name, "the offsets or spans are not aligned for their type");
+    refuse_argument(name, "the offsets or spans are not aligned for their type");
   }
   if (options.on_device()) require_on_device(batch.index, name, options);
 }
@@ -60,7 +60,7 @@ Messages checked_strided(const manylane_batch& batch, const char* name,
   if (__builtin_mul_overflow(batch.count - 1, stride, &size) ||
       __builtin_add_overflow(size, batch.length, &size) || size > PTRDIFF_MAX ||
       __builtin_mul_overflow(batch.count, batch.length, &total)) {
-    refuse(name, "count, length and stride describe more bytes than memory can hold");
+    refuse_argument(name, "count, length and stride describe more bytes than memory can hold");
   }
   require_buffer(batch.data, size, name, options);
   return {Layout::strided,
@@ -89,13 +89,14 @@ Messages checked_spans(const manylane_batch& batch, const char* name,
                        const engine::Options& options) {
   static_assert(sizeof(manylane_span) == sizeof(Bytes) &&
                 offsetof(manylane_span, size) == offsetof(Bytes, size));
-  if (options.on_device()) refuse(name, "spans lie in host memory; use offsets on a GPU");
+  if (options.on_device()) refuse_argument(name, "spans lie in host memory; use offsets on a GPU");
   require_index<manylane_span>(batch, name, options);
   const auto* const spans = static_cast<const manylane_span*>(batch.index);
   for (size_t i = 0; i < batch.count; ++i) {
     if (spans[i].size > (spans[i].data == nullptr ? 0 : size_t{PTRDIFF_MAX})) {
-      refuse(name, "span " + std::to_string(i) + " cannot have " + std::to_string(spans[i].size) +
-                       " bytes" + (spans[i].data == nullptr ? " at NULL" : ""));
+      refuse_argument(name, "span " + std::to_string(i) + " cannot have " +
+                                std::to_string(spans[i].size) + " bytes" +
+                                (spans[i].data == nullptr ? " at NULL" : ""));
     }
   }
   return {.layout = Layout::spans, .count = batch.count, .index = spans};
@@ -137,7 +138,7 @@ void refuse_null(const char* name) {
 }
 
 void refuse_impossible_size(const char* name, size_t size) {
-  refuse(name, std::to_string(size) + " bytes are more than memory can hold");
+  refuse_argument(name, std::to_string(size) + " bytes are more than memory can hold");
 }
 
 void complete(engine::Options& options) {
@@ -147,14 +148,14 @@ void complete(engine::Options& options) {
 
 engine::Options resolve_on_host(const manylane_options* options) {
   if (options != nullptr && options->options.on_device()) {
-    refuse("options", "this call works on host memory, but a device is set");
+    refuse_argument("options", "this call works on host memory, but a device is set");
   }
   return resolve(options);
 }
 
 void require_on_device(const void* data, const char* name, const engine::Options& options) {
   if (gpu::memory_of(data, options.place.device) != gpu::Memory::device) {
-    refuse(name, "not in the memory of GPU " + std::to_string(options.place.device));
+    refuse_argument(name, "not in the memory of GPU " + std::to_string(options.place.device));
   }
 }
 
@@ -169,7 +170,7 @@ Messages checked_batch(const manylane_batch* batch, const char* name,
     case MANYLANE_LAYOUT_OFFSETS64:
       return checked_offsets<int64_t>(*batch, Layout::offsets64, name, options);
     case MANYLANE_LAYOUT_SPANS: return checked_spans(*batch, name, options);
-    default: refuse(name, "unknown layout");
+    default: refuse_argument(name, "unknown layout");
   }
 }
 

@@ -15,7 +15,7 @@ Bytes checked_key(const void* key, size_t size) {
   return checked_bytes(key, size, "key");
 }
 
-uint8_t* checked_output(void* output, size_t size, size_t needed, Bytes input) {
+uint8_t* exact_output(void* output, size_t size, size_t needed, Bytes input) {
   if (size != needed) {
     throw Error(MANYLANE_ERROR_ARGUMENT, "output: it has " + std::to_string(size) +
                                              " bytes, but must have " + std::to_string(needed));
@@ -42,7 +42,7 @@ manylane_status manylane_encrypt(const void* key, size_t key_size, const void* i
   return guarded([&] {
     const Bytes bytes = checked_bytes(input, size, "input");
     encrypted::encrypt(checked_key(key, key_size), bytes,
-                       checked_output(output, output_size, encrypted::encrypted_size(size), bytes),
+                       exact_output(output, output_size, encrypted::encrypted_size(size), bytes),
                        resolve_on_host(options));
   });
 }
@@ -53,7 +53,7 @@ manylane_status manylane_decrypt(const void* key, size_t key_size, const void* i
   return guarded([&] {
     const Bytes bytes = checked_bytes(input, size, "input");
     encrypted::decrypt(checked_key(key, key_size), bytes,
-                       checked_output(output, output_size, encrypted::decrypted_size(size), bytes),
+                       exact_output(output, output_size, encrypted::decrypted_size(size), bytes),
                        resolve_on_host(options));
   });
 }

@@ -36,7 +36,7 @@ struct manylane_report {
 
 namespace {
 
-std::string_view checked_key(const void* key, size_t size) {
+std::string_view optional_key(const void* key, size_t size) {
   if (key != nullptr) manylane::modes::require_key_size(size);
   return api::checked_view(key, size, "key");
 }
@@ -45,14 +45,14 @@ std::unique_ptr<files::Plan> plan_seal(const char* folder, const char* manifest,
                                        const char* algorithm, const void* key, size_t key_size,
                                        const manylane_options* options) {
   return files::plan_seal(&api::required(folder, "folder"), &api::required(manifest, "manifest"),
-                          algorithm != nullptr ? algorithm : "kt128", checked_key(key, key_size),
+                          algorithm != nullptr ? algorithm : "kt128", optional_key(key, key_size),
                           api::resolve_on_host(options));
 }
 
 std::unique_ptr<files::Plan> plan_verify(const char* folder, const char* manifest, const void* key,
                                          size_t key_size, const manylane_options* options) {
   return files::plan_verify(&api::required(folder, "folder"), &api::required(manifest, "manifest"),
-                            checked_key(key, key_size), api::resolve_on_host(options));
+                            optional_key(key, key_size), api::resolve_on_host(options));
 }
 
 files::Report carry_out(files::Plan& plan, const manylane_options* options) {

@@ -30,14 +30,14 @@ bool is_closing_line(std::string_view line, std::string_view algorithm) {
   return line.starts_with(start) && line.size() == start.size() + 2 * kFingerprintSize;
 }
 
-bool is_blank(std::string_view text) {
+bool is_all_blank(std::string_view text) {
   return text.find_first_not_of(" \t\r") == std::string_view::npos;
 }
 
 std::string fault_of_first(std::string_view line) {
-  if (is_blank(line)) return "not a manifest, or an edited one: it starts with an empty line";
+  if (is_all_blank(line)) return "not a manifest, or an edited one: it starts with an empty line";
   if (kFirstLine.starts_with(line)) return "the manifest is cut short in its first line";
-  if (line.starts_with(kFirstLine) && is_blank(line.substr(kFirstLine.size()))) {
+  if (line.starts_with(kFirstLine) && is_all_blank(line.substr(kFirstLine.size()))) {
     return "the manifest was edited: white space was added at the end of its first line";
   }
   if (line.starts_with(kManifestMark)) {
@@ -75,8 +75,9 @@ bool Envelope::admit(std::string_view line) {
   }
   if (!closing_line_.empty()) {
     throw file_error(MANYLANE_ERROR_FORMAT, name_,
-                     is_blank(line) ? "an empty line was added after the manifest's closing line"
-                                    : "text was added after the manifest's closing line");
+                     is_all_blank(line)
+                         ? "an empty line was added after the manifest's closing line"
+                         : "text was added after the manifest's closing line");
   }
   if (line.starts_with(kClosingMark)) {
     closing_line_ = line;

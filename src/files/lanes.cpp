@@ -18,7 +18,7 @@ constexpr size_t kSmallFile = size_t{8} << 10;
 constexpr size_t kGpuSliceSize = size_t{128} << 10;
 constexpr size_t kGpuSmallFile = size_t{1} << 20;
 constexpr size_t kGpuLanes = 512;
-constexpr uint64_t kBytesForThread = uint64_t{128} << 10;
+constexpr uint64_t kLaneBytesForThread = uint64_t{128} << 10;
 constexpr size_t kRoundsBetweenFlushes = 64;
 
 struct OpenFile {
@@ -34,7 +34,7 @@ struct OpenFile {
 
 using OpenFiles = std::vector<std::unique_ptr<OpenFile>>;
 
-struct Queue {
+struct LaneQueue {
   std::vector<size_t> order;
   std::atomic<size_t> next = 0;
   std::atomic<size_t> idle_threads = 0;  // those for which nothing has been handed over yet
@@ -47,9 +47,9 @@ struct Shape {
   size_t small_file;
 };
 
-class Worker {
+class LaneWorker {
  public:
-  Worker(Wave& wave, Queue& queue, Shape shape)
+  LaneWorker(Wave& wave, LaneQueue& queue, Shape shape)
       : wave_(wave),
         queue_(queue),
         shape_(shape),
@@ -182,7 +182,7 @@ class Worker {
   }
 
   Wave& wave_;
-  Queue& queue_;
+  LaneQueue& queue_;
   Shape shape_;
   engine::Options options_;
   SmallFiles small_files_;
@@ -211,7 +211,7 @@ void hash_in_lanes(Wave& wave) {
   const size_t most_open = lesser(wave.entries().size(), descriptor_budget());
   const bool on_gpu = options.needs_gpu();
   const size_t threads =
-      on_gpu || most_open == 1 ? 1 : lesser(wave.useful_threads(kBytesForThread), most_open);
+      on_gpu || most_open == 1 ? 1 : lesser(wave.useful_threads(kLaneBytesForThread), most_open);
 
   Shape shape =
       on_gpu ? Shape{kGpuLanes, kGpuSliceSize, kGpuSmallFile}
@@ -219,8 +219,8 @@ void hash_in_lanes(Wave& wave) {
   shape.lanes = lesser(shape.lanes, divide_up(most_open, threads));
   shape.slice_size -= shape.slice_size % scheme.block_size;
 
-  Queue queue{starting_order(wave.entries(), threads * shape.lanes)};
-  wave.run(threads, [&] { Worker(wave, queue, shape).run(); });
+  LaneQueue queue{starting_order(wave.entries(), threads * shape.lanes)};
+  wave.run(threads, [&] { LaneWorker(wave, queue, shape).run(); });
 }
 
 }  // namespace manylane::files

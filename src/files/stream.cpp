@@ -8,8 +8,8 @@ namespace manylane::files {
 namespace {
 
 constexpr size_t kFirstRead = size_t{64} << 10;
-constexpr size_t kBytesForThread = size_t{1} << 20;
-constexpr size_t kBytesForGpu = size_t{16} << 20;
+constexpr size_t kStepForThread = size_t{1} << 20;
+constexpr size_t kStepForGpu = size_t{16} << 20;
 constexpr size_t kMostThreads = 8;  // one reader feeds no more
 
 }  // namespace
@@ -22,7 +22,7 @@ void hash_stream(Entry& entry, const Reading& reading) {
 
   const size_t threads = source.ended() ? 1 : reading.options.thread_count();
   if (reading.algorithm.has(MANYLANE_TRAIT_TREE)) options.threads = lesser(threads, kMostThreads);
-  const size_t step = options.needs_gpu() ? kBytesForGpu : kBytesForThread * options.threads;
+  const size_t step = options.needs_gpu() ? kStepForGpu : kStepForThread * options.threads;
   modes::Hasher hasher(reading.algorithm, options);
 
   engine::Buffer empty;

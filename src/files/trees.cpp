@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kReadSize = size_t{256} << 10;  // stays in the second-level cache
 constexpr size_t kGpuStretchSize = size_t{16} << 20;
 constexpr size_t kGpuThreads = 4;
-constexpr uint64_t kBytesForThread = uint64_t{512} << 10;
+constexpr uint64_t kTreeBytesForThread = uint64_t{512} << 10;
 constexpr size_t kWaitingSummaryBytes = size_t{8} << 20;
 
 struct Stretch {
@@ -43,14 +43,14 @@ struct LargeFile {
   std::map<uint64_t, Stretch> waiting;
 };
 
-struct Queue {
+struct TreeQueue {
   size_t next = 0;
   std::shared_ptr<LargeFile> file;
 };
 
-class Worker {
+class TreeWorker {
  public:
-  Worker(Wave& wave, Queue& queue)
+  TreeWorker(Wave& wave, TreeQueue& queue)
       : wave_(wave),
         queue_(queue),
         algorithm_(wave.reading().algorithm),
@@ -190,7 +190,7 @@ class Worker {
   }
 
   Wave& wave_;
-  Queue& queue_;
+  TreeQueue& queue_;
   const modes::Algorithm& algorithm_;
   engine::Options options_;
   size_t stretch_size_;
@@ -208,11 +208,11 @@ bool can_split(const modes::Algorithm& algorithm) {
 }
 
 void hash_trees(Wave& wave) {
-  size_t threads = wave.useful_threads(kBytesForThread);
+  size_t threads = wave.useful_threads(kTreeBytesForThread);
   if (wave.entries().size() > 1) threads = lesser(threads, descriptor_budget());
   if (wave.reading().options.needs_gpu()) threads = lesser(threads, kGpuThreads);
-  Queue queue;
-  wave.run(threads, [&] { Worker(wave, queue).run(); });
+  TreeQueue queue;
+  wave.run(threads, [&] { TreeWorker(wave, queue).run(); });
 }
 
 }  // namespace manylane::files

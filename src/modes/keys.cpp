@@ -50,8 +50,8 @@ Suffix kmac_key_header(size_t rate, size_t key_size) {
   return header;
 }
 
-engine::Buffer absorb_blocks(const Algorithm& algorithm, const Messages& blocks,
-                             const engine::Options& options) {
+engine::Buffer absorb_key_blocks(const Algorithm& algorithm, const Messages& blocks,
+                                 const engine::Options& options) {
   engine::Buffer states(blocks.count * sizeof(State), options);
   engine::run(HashJob{.scheme = algorithm.scheme,
                       .start = algorithm.start,
@@ -81,16 +81,16 @@ engine::Buffer kmac_states(const Algorithm& kmac, const Messages& keys,
 
   const Placed placed(blocks.data(), blocks.size(), options);
   if (blocks.size() == keys.count * rate) {
-    return absorb_blocks(kmac, Messages::chunks(placed.data(), blocks.size(), rate), options);
+    return absorb_key_blocks(kmac, Messages::chunks(placed.data(), blocks.size(), rate), options);
   }
   const Placed index(offsets.data(), offsets.size() * sizeof(int64_t), options);
-  return absorb_blocks(kmac,
-                       {.layout = Layout::offsets64,
-                        .count = keys.count,
-                        .data = placed.data(),
-                        .size = blocks.size(),
-                        .index = index.data()},
-                       options);
+  return absorb_key_blocks(kmac,
+                           {.layout = Layout::offsets64,
+                            .count = keys.count,
+                            .data = placed.data(),
+                            .size = blocks.size(),
+                            .index = index.data()},
+                           options);
 }
 
 }  // namespace
@@ -109,7 +109,7 @@ engine::Buffer hmac_states(const Algorithm& hash, const Messages& keys,
     write_hmac_block(blocks.data() + (keys.count + i) * size, size, short_keys[i], 0x5c);
   });
   const Placed placed(blocks.data(), blocks.size(), options);
-  return absorb_blocks(hash, Messages::chunks(placed.data(), blocks.size(), size), options);
+  return absorb_key_blocks(hash, Messages::chunks(placed.data(), blocks.size(), size), options);
 }
 
 void run_outer_hashes(const Algorithm& hmac, const State* states, const engine::Buffer& inner,
@@ -133,7 +133,7 @@ KeyStates mac_states(const Algorithm& mac, const Messages& keys, const engine::O
   job.blocks = blocks.data<uint64_t>();
   gpu::launch(job, options.place);
   return {keys.count,
-          absorb_blocks(mac, Messages::chunks(blocks.data(), blocks.size(), size), options)};
+          absorb_key_blocks(mac, Messages::chunks(blocks.data(), blocks.size(), size), options)};
 }
 
 }  // namespace manylane::modes

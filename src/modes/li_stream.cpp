@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kRate = LiShape::kLeaf.block_size;
 
 // Bounds on what is dealt at a time.
-constexpr size_t kMostLeaves = 1 << 14;
+constexpr size_t kMostDealtLeaves = 1 << 14;
 constexpr size_t kMostBytes = 4 << 20;
 
 // Neighbouring leaves.
@@ -116,7 +116,7 @@ class LiStream final : public TreeStream {
         size -= size % block_size;
       } else {
         in_place = false;
-        size = std::min({size, kMostBytes, kMostLeaves * block_size});
+        size = std::min({size, kMostBytes, kMostDealtLeaves * block_size});
         if (block_size % kRate == 0) size = std::min(size, block_size - in_block);
       }
       const Bytes stretch = take(data, size);
@@ -169,7 +169,8 @@ class LiStream final : public TreeStream {
     const engine::Buffer values(used * LiShape::kValueSize, options);
     for (size_t first = 0; first < used;) {
       const bool reached = first < states_.size();
-      const Leaves leaves{first, std::min((reached ? states_.size() : used) - first, kMostLeaves)};
+      const Leaves leaves{first,
+                          std::min((reached ? states_.size() : used) - first, kMostDealtLeaves)};
       run_listed({.scheme = LiShape::kLeaf,
                   .starts = reached ? states_.data() + first : nullptr,
                   .digests = values.data() + first * LiShape::kValueSize,

@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kIndexSize = 4;
 
 // The blocks that are derived at one time for each password, counted from 0.
-struct Blocks {
+struct KeyBlocks {
   size_t first;
   size_t count;
 };
@@ -23,7 +23,7 @@ struct Blocks {
 // All of it lies in host memory. Chain c is block c % blocks.count of password c / blocks.count.
 class Chains {
  public:
-  Chains(const Algorithm& hash, const Messages& passwords, const Messages& salts, Blocks blocks,
+  Chains(const Algorithm& hash, const Messages& passwords, const Messages& salts, KeyBlocks blocks,
          const engine::Options& options)
       : hash_(hash), blocks_(blocks), count_(passwords.count * blocks.count) {
     const engine::Buffer keyed = hmac_states(hash, passwords, options);
@@ -90,7 +90,7 @@ class Chains {
   }
 
   const Algorithm& hash_;
-  Blocks blocks_;
+  KeyBlocks blocks_;
   size_t count_;
   engine::Buffer inner_;
   engine::Buffer outer_;
@@ -124,7 +124,7 @@ void pbkdf2(const Algorithm& hash, const Messages& passwords, const Messages& sa
     count = held_salts.strings().count;
 
     for (size_t first = 0; first < key_blocks; first += most_chains) {
-      const Blocks blocks{first, std::min(most_chains, key_blocks - first)};
+      const KeyBlocks blocks{first, std::min(most_chains, key_blocks - first)};
       Chains chains(hash, held_passwords.strings().slice(0, count), held_salts.strings(), blocks,
                     host.quiet());
       steps.run(chains.values().size(),

@@ -10,8 +10,6 @@
 namespace manylane::test {
 namespace {
 
-constexpr size_t kMiB = size_t{1} << 20;
-
 // "path digest size", or the message.
 using Results = std::vector<std::string>;
 

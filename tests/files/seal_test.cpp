@@ -9,8 +9,6 @@
 namespace manylane::test {
 namespace {
 
-constexpr uint64_t kMiB = uint64_t{1} << 20;
-
 using Plan = std::shared_ptr<manylane_plan>;
 
 std::string take(manylane_bytes* bytes) {

@@ -12,6 +12,8 @@ namespace manylane::test {
 using Data = std::vector<uint8_t>;
 using View = std::span<const uint8_t>;
 
+inline constexpr size_t kMiB = size_t{1} << 20;
+
 // SplitMix64, which gives the same numbers with every standard library.
 class Random {
  public:
