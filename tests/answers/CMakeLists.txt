@@ -1,2 +1,2 @@
 add_executable(cryptopp_sum cryptopp_sum.cpp)
-target_link_libraries(cryptopp_sum PRIVATE test_support)
+target_link_libraries(cryptopp_sum PRIVATE test_support manylane_core manylane_cpu manylane_gpu)
