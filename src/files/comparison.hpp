@@ -22,7 +22,7 @@ class Comparison {
   // Gives each file that has a sealed name the digest that it should have.
   void copy_expected_digests();
 
-  // Once those have been read.
+  // Once the files to read have been read.
   [[nodiscard]] std::vector<Finding> findings() const;
 
  private:

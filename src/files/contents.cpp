@@ -4,17 +4,19 @@
 
 namespace manylane::files {
 
+bool needs_second_pass(std::string_view algorithm) { return algorithm != kPieceAlgorithm; }
+
 uint64_t read_contents(int folder, const modes::Algorithm& algorithm, Entries entries,
                        FunctionRef<void(const Entry&)> check, const engine::Options& options) {
   const Root root{folder, false};
   engine::Progress progress(options, total_size(entries), entries.size());
-  if (algorithm.name == kPieceAlgorithm) {
+  if (!needs_second_pass(algorithm.name)) {
     const Reading reading{algorithm, options, progress, root, algorithm.digest_size, true};
     hash_entries(entries, reading, [&](Entry& entry) { check(entry); });
     return total_size(entries);
   }
 
-  // Under any other algorithm the pieces take a second pass, which costs a fraction of the first.
+  // The second pass costs a fraction of the first.
   std::vector<std::string> digests;
   for (const Entry* entry : entries) digests.push_back(entry->digest);
   std::vector<Entry*> again;

@@ -31,8 +31,7 @@ struct Head {
 // Parses one section: blocks that start with the manifest's first line, or with a file's size.
 class Parser {
  public:
-  Parser(std::string_view name, uint64_t lines_before)
-      : name_(name), lines_before_(lines_before), line_(lines_before) {}
+  Parser(std::string_view name, uint64_t lines_before) : name_(name), line_(lines_before) {}
 
   void add(std::string block) { blocks_.push_back(std::move(block)); }
 
@@ -50,7 +49,7 @@ class Parser {
 
   // A fault waits for move_entries_to, so that the one reported is the manifest's first.
   size_t take_entries(const Head& head) {
-    // A file's two lines are longer than the digits of its digest.
+    // Growing by steps would touch twice the pages. Most entries are files, of two lines each.
     if (has_more()) entries_.reserve(rest_.size() / (2 * head.digest_size + kSizeMark.size()));
     try {
       while (has_more()) entries_.push_back(take_entry(head));
@@ -58,12 +57,13 @@ class Parser {
       fault_ = error;
     }
     blocks_.clear();
+    if (entries_.size() < entries_.capacity() / 4) entries_.shrink_to_fit();
     return entries_.size();
   }
 
   void move_entries_to(std::vector<Entry>& earlier) {
-    line_ = lines_before_ + 2;
-    if (!entries_.empty()) require_in_order(earlier, entries_.front().path);
+    line_ = first_path_line_;
+    if (!first_path_.empty()) require_in_order(earlier, first_path_);
     if (fault_) throw Error(*fault_);
     std::vector<Entry> entries = std::move(entries_);
     std::ranges::move(entries, std::back_inserter(earlier));
@@ -137,7 +137,7 @@ class Parser {
     }
   }
 
-  [[nodiscard]] std::string checked(std::string path) const {
+  [[nodiscard]] std::string checked(std::string path) {
     if (path.size() > MANYLANE_MAX_PATH_SIZE) {
       throw kPathTooLong.error(name_);
     }
@@ -145,6 +145,10 @@ class Parser {
       throw refuse("the path " + printable(path) + R"( is absolute, or has ".." or "." in it)");
     }
     require_in_order(entries_, path);
+    if (entries_.empty()) {
+      first_path_ = path;
+      first_path_line_ = line_;
+    }
     return path;
   }
 
@@ -154,12 +158,13 @@ class Parser {
   }
 
   std::string_view name_;
-  uint64_t lines_before_;
   uint64_t line_;
   ManifestBody blocks_;
   size_t next_block_ = 0;
   std::string_view rest_;  // of the current block
   std::vector<Entry> entries_;
+  std::string first_path_;  // whose order only the section before can show
+  uint64_t first_path_line_ = 0;
   std::optional<Error> fault_;
 };
 
@@ -197,6 +202,8 @@ class BlockReader {
     } while (line_ && !envelope_.admit(*line_));
   }
 
+  // A file starts only where its other lines are likely to fit too, so that most blocks end with
+  // one.
   [[nodiscard]] bool fits(const std::string& block) const {
     const size_t spare = line_->starts_with(kSizeMark) ? kManifestBlockSize / 8 : 0;
     return block.size() + line_->size() + spare < kManifestBlockSize;
@@ -208,10 +215,12 @@ class BlockReader {
 };
 
 // The hash takes one core and longer than the reading, so each block is hashed as the next is read.
-ManifestBody read_and_hash(LineReader& lines, Envelope& envelope, size_t threads) {
+ManifestBody read_and_hash(LineReader& lines, Envelope& envelope, engine::Progress& progress,
+                           size_t threads) {
   BlockReader reader(lines, envelope);
   ManifestBody body{reader.next()};
   while (!reader.at_end()) {
+    progress.advance(0);
     std::string next;
     engine::parallel_for(2, threads, [&](size_t job) {
       if (job == 0) return envelope.hash(body.back());
@@ -225,21 +234,26 @@ ManifestBody read_and_hash(LineReader& lines, Envelope& envelope, size_t threads
 
 }  // namespace
 
-Manifest read_manifest(LineReader& lines, std::string_view key, const engine::Options& options) {
+Manifest read_manifest(LineReader& lines, std::string_view key, engine::Progress& progress,
+                       const engine::Options& options) {
   Envelope envelope(lines.name(), key, options);
-  ManifestBody body = read_and_hash(lines, envelope, options.thread_count());
+  ManifestBody body = read_and_hash(lines, envelope, progress, options.thread_count());
   envelope.authenticate();
-  Manifest manifest = parse_manifest(std::move(body), lines.name(), options.thread_count());
+  Manifest manifest =
+      parse_manifest(std::move(body), lines.name(), progress, options.thread_count());
   manifest.fingerprint = envelope.fingerprint();
   return manifest;
 }
 
-Manifest parse_manifest(ManifestBody body, std::string_view name, size_t threads) {
+Manifest parse_manifest(ManifestBody body, std::string_view name, engine::Progress& progress,
+                        size_t threads) {
   std::vector<Parser> sections = cut_into_sections(std::move(body), name);
   const Head head = sections.front().take_head();
   std::atomic<size_t> count = 0;
-  engine::parallel_for(sections.size(), threads,
-                       [&](size_t i) { count += sections[i].take_entries(head); });
+  engine::parallel_for(sections.size(), threads, [&](size_t i) {
+    progress.advance(0);
+    count += sections[i].take_entries(head);
+  });
   Manifest manifest{head.algorithm};
   manifest.entries.reserve(count);
   for (Parser& section : sections) section.move_entries_to(manifest.entries);

@@ -17,9 +17,12 @@ struct Manifest {
 using ManifestBody = std::vector<std::string>;
 
 // Decodes the text, authenticates it, and only then parses it. An empty key is no key.
-Manifest read_manifest(LineReader& lines, std::string_view key, const engine::Options& options);
+// It counts no progress, but can be cancelled through it.
+Manifest read_manifest(LineReader& lines, std::string_view key, engine::Progress& progress,
+                       const engine::Options& options);
 
 // The last of those steps. It gives no fingerprint.
-Manifest parse_manifest(ManifestBody body, std::string_view name, size_t threads);
+Manifest parse_manifest(ManifestBody body, std::string_view name, engine::Progress& progress,
+                        size_t threads);
 
 }  // namespace manylane::files

@@ -13,11 +13,12 @@ class ManifestWriter {
                  const engine::Options& options);
 
   // The closing line's hash takes one core, so it starts on the first entries while later files are
-  // still being read. Those before `end` must not change any more.
+  // still being read. Those before `end` must not change any more. Another thread may write
+  // the body meanwhile.
   void hash_up_to(size_t end);
   [[nodiscard]] size_t hashed() const { return hashed_; }
 
-  // Hashes the rest. Another thread may write the body meanwhile.
+  // Hashes the rest.
   const Closing& close();
 
   // All that stands above the closing line.

@@ -92,7 +92,7 @@ class SealPlan final : public Plan {
     }
   }
 
-  // Files settle in order, but for those that take a second pass.
+  // Files settle in order up to the first that takes a second pass, which then hides this hash.
   void settle(const Entry& file, const engine::Options& options) override {
     constexpr size_t kEntriesToHash = 256;
     while (entries_[settled_].type != EntryType::file) ++settled_;
@@ -157,7 +157,7 @@ class SealPlan final : public Plan {
         run(job);
         return true;
       } catch (const Error& error) {
-        const bool can_repeat = job != kBody && !is_last_try;
+        const bool can_repeat = (job == kNames || job >= kFirstStamps) && !is_last_try;
         if (!can_repeat || !Failure::from_errno(error.os_error()).lacked_descriptor()) throw;
         return false;
       }

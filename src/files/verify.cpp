@@ -1,8 +1,10 @@
+#include <algorithm>
+
 #include "engine/threads.hpp"
 #include "files/comparison.hpp"
+#include "files/contents.hpp"
 #include "files/manifest.hpp"
 #include "files/manifest_reader.hpp"
-#include "files/pieces.hpp"
 #include "files/plan.hpp"
 
 namespace manylane::files {
@@ -23,39 +25,57 @@ class VerifyPlan final : public Plan {
       : Plan(folder, manifest), keyed_(!key.empty()) {
     read_and_list(manifest, key, options);
     comparison_.emplace(sealed_.entries, found_);
-    // A file whose digest is as expected is spared the second pass, for its pieces.
-    if (sealed_.algorithm != kPieceAlgorithm) comparison_->copy_expected_digests();
+    if (needs_second_pass(sealed_.algorithm)) comparison_->copy_expected_digests();
     schedule(modes::Algorithm(sealed_.algorithm), comparison_->files_to_read());
   }
 
  private:
-  // Listing reports progress, so it stays on this thread. A fault of the manifest stops it.
   void read_and_list(const std::string& path, std::string_view key,
                      const engine::Options& options) {
     Descriptor file = open_input(path.c_str());
-    engine::Progress listing(options);
-    std::atomic_flag has_begun;
-    const auto read_once = [&] {
-      if (has_begun.test_and_set()) return;
+    engine::Progress progress(options);
+    const auto read = [&] {
+      LineReader lines(file.get(), path);
+      sealed_ = read_manifest(lines, key, progress, options);
+      file = {};
+    };
+    if (!is_worth_a_thread(file, options)) {
+      read();
+    } else if (list_beside(read, progress, options)) {
+      return;
+    }
+    found_ = survey_folder(progress, options);
+  }
+
+  // Always completes `read`, whose fault stops the listing. A listing that went wrong gives false
+  // and no error, so that the outcome is that of reading first and listing afterwards.
+  bool list_beside(FunctionRef<void()> read, engine::Progress& progress,
+                   const engine::Options& options) {
+    bool is_listed = false;
+    std::atomic_flag has_begun_reading;
+    const auto work = [&](size_t worker) {
+      // Listing reports progress, so it stays on the caller's thread.
+      if (worker == 0) is_listed = try_listing(progress, options);
       try {
-        LineReader lines(file.get(), path);
-        sealed_ = read_manifest(lines, key, options);
-        file = {};
+        if (!has_begun_reading.test_and_set()) read();
       } catch (...) {
-        listing.abandon(std::current_exception());
+        progress.abandon(std::current_exception());
         throw;
       }
     };
-    const bool side_by_side = is_worth_a_thread(file, options);
-    if (side_by_side) {
-      prepare_to_open(SIZE_MAX, options);
-    } else {
-      read_once();
+    prepare_to_open(SIZE_MAX, options);
+    engine::run_workers(2, work, &progress);
+    return is_listed;
+  }
+
+  // The manifest's descriptor may be the one that it lacks.
+  bool try_listing(engine::Progress& progress, const engine::Options& options) {
+    try {
+      found_ = survey_folder(progress, options);
+    } catch (const Error&) {
+      return false;
     }
-    engine::run_workers(side_by_side ? 2 : 1, [&](size_t worker) {
-      if (worker == 0) found_ = survey_folder(listing, options);
-      read_once();
-    });
+    return std::ranges::none_of(found_, &Failure::lacked_descriptor, &Entry::failure);
   }
 
   // A file that cannot be read is a finding like any other.

@@ -104,8 +104,8 @@ int __wrap_fsync(int descriptor) {
 // Without openat2 every file is opened by openat, which can then deny it.
 long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
 #ifdef SYS_openat2
-  if (number == SYS_openat2 && (wanted("old-kernel") || wanted("denied") || is_folder_locked))
-    return fail(ENOSYS);
+  const bool may_deny = wanted("denied") || wanted("unlistable") || is_folder_locked;
+  if (number == SYS_openat2 && (wanted("old-kernel") || may_deny)) return fail(ENOSYS);
 #endif
   return __real_syscall(number, a, b, c, d, e, f);
 }
@@ -118,6 +118,7 @@ int __wrap_openat(int folder, const char* path, int flags, ...) {
   va_end(rest);
   if (is_nameless && wanted("no-tmpfile")) return fail(EOPNOTSUPP);
   if (wanted("denied") && std::string_view(path).ends_with("victim")) return fail(EACCES);
+  if (wanted("unlistable") && std::string_view(path) == ".") return fail(EACCES);
   if (is_folder_locked && std::string_view(path) == "within") return fail(EACCES);
   return __real_openat(folder, path, flags, mode);
 }

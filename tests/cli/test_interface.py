@@ -117,13 +117,14 @@ def test_progress_shows_on_a_terminal_and_is_erased(command):
         terminal.wait_for(rb"\r\x1b\[K" + sha3(b"abc").encode())
 
 
-def test_progress_gives_bytes_files_rate_and_time_left(command):
+@pytest.mark.parametrize("verb", [["seal", "d", "-o", "m", "-a", "sha3-512"], ["verify", "d", "m"]])
+def test_progress_gives_bytes_files_rate_and_time_left(command, run, verb):
     for name in ["d/a", "d/b"]:
         write(name)
+    run("seal", "d", "-o", "m", "-a", "sha3-512")
+    for name in ["d/a", "d/b"]:
         os.truncate(name, 500 * 10**9)
-    with Terminal(
-        [command, "seal", "d", "-o", "m", "-a", "sha3-512", "--backend", "portable"]
-    ) as terminal:
+    with Terminal([command, *verb, "--backend", "portable"]) as terminal:
         terminal.wait_for(
             rb"\[\.+\] +0%  [\d.]+ .B of 1\.00 TB  0/2 files  [\d.]+ .B/s  [\d:]+ left"
         )

@@ -2,12 +2,25 @@
 
 import json
 import os
+import re
 import shutil
+import socket
 import subprocess
 import unicodedata
 
 import pytest
-from cli_helpers import MIB, ODD_NAMES, RESAVINGS, flip, noise, read, sha3, tool, write
+from cli_helpers import (
+    MIB,
+    ODD_NAMES,
+    RESAVINGS,
+    flip,
+    leave_descriptors,
+    noise,
+    read,
+    sha3,
+    tool,
+    write,
+)
 
 KINDS = ["changed", "missing", "added", "moved", "unreadable"]
 
@@ -130,15 +143,17 @@ def test_copies_that_moved_are_paired_by_name(seal, expect):
     expect(moved=[{"from": "a/x", "to": "c/x"}, {"from": "a/y", "to": "b/y"}], missing=["a/z"])
 
 
-def test_links_folders_and_fifos(seal, expect):
+def test_links_folders_and_special_files(seal, expect):
     for name in ["to-fifo", "to-link", "to-folder", "to-linked-folder/f"]:
         write(f"d/{name}", name.encode())
     os.mkdir("d/filled")
     os.mkdir("d/removed")
     os.symlink("/dev/zero", "d/retargeted")
     os.mkfifo("d/fifo")
+    with socket.socket(socket.AF_UNIX) as unconnected:
+        unconnected.bind("d/socket")
     seal()
-    assert "notice: fifo" in expect().errors
+    assert re.findall(r"notice: (\w+)", expect().errors) == ["fifo", "socket"]
 
     os.remove("d/to-fifo")
     os.mkfifo("d/to-fifo")
@@ -290,6 +305,40 @@ def test_room_for_descriptors_is_made_before_any_thread(command):
     subprocess.run([*trace, command, "verify", "d", "m", "--threads", "16"], capture_output=True)
     before, thread, _ = read("calls").partition(b"CLONE_THREAD")
     assert thread and b"F_DUPFD" in before
+
+
+@pytest.mark.usefixtures("long_manifest")
+def test_the_open_manifest_costs_the_listing_no_descriptor(run, seal):
+    for number in range(300):
+        write(f"d/{number // 100}/study/series/{number}")
+    seal()
+    scarce = {"preexec_fn": leave_descriptors(3), "close_fds": False}
+    for threads in [1, 2]:
+        run("verify", "d", "m", "--threads", threads, **scarce)
+
+
+@pytest.mark.usefixtures("long_manifest")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_fault_of_the_manifest_comes_before_one_of_the_listing(run, key, threads):
+    arguments = ["verify", "d", "m", "--threads", threads]
+    assert "d: Permission denied" in run(*arguments, faults="unlistable", status=2).errors
+    result = run(*arguments, "--key-file", key, faults="unlistable", status=2)
+    assert "sealed without one" in result.errors
+
+
+@pytest.mark.parametrize(("algorithm", "passes"), [("kt128", [1, 1, 1]), ("sha3-256", [2, 1, 2])])
+def test_how_often_a_file_is_read(command, algorithm, passes):
+    size = len(write("d/video", noise(5 * MIB + 1)))
+
+    def passes_of(*arguments):
+        trace = [tool("strace"), "-fo", "calls", "-e", "trace=read,pread64", "-P", "d/video"]
+        subprocess.run([*trace, command, *arguments], capture_output=True)
+        return sum(map(int, re.findall(rb"= (\d+)$", read("calls"), re.MULTILINE))) / size
+
+    sealing = passes_of("seal", "d", "-o", "m", "-a", algorithm)
+    intact = passes_of("verify", "d", "m")
+    flip("d/video", MIB)
+    assert [sealing, intact, passes_of("verify", "d", "m")] == passes
 
 
 def test_keys(run, seal, key):

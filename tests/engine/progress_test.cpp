@@ -1,5 +1,7 @@
 #include <sys/mman.h>
 
+#include <latch>
+
 #include "engine/progress.hpp"
 #include "engine/threads.hpp"
 #include "tests/support/testing.hpp"
@@ -96,8 +98,10 @@ TEST_F(HugeBatchProgress, LongMessagesDoneInStepsGiveTheSameDigests) {
 
 TEST(Progress, StopsEveryThreadWithTheCauseOfItsAbandonment) {
   engine::Progress progress({});
+  std::latch all_at_work(3);
   const auto work_for_ever = [&](size_t worker) {
-    if (worker == 0) progress.abandon(std::make_exception_ptr(std::range_error("cause")));
+    all_at_work.arrive_and_wait();
+    if (worker == 0) return progress.abandon(std::make_exception_ptr(std::range_error("cause")));
     for (;;) progress.advance(1);
   };
   EXPECT_THROW(engine::run_workers(3, work_for_ever), std::range_error);

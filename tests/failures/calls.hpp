@@ -13,7 +13,13 @@ struct Scene {
   static constexpr std::string_view kOldTarget = "what was there before";
   static constexpr size_t kSize = 320'000;
 
-  Scene() {
+  // So many further files, with long names, lie in six further folders.
+  explicit Scene(size_t crowd = 0) : options("cpu", crowd == 0 ? 2 : 4) {
+    for (size_t i = 0; i < crowd; ++i) {
+      folder.write(
+          "tree/crowd" + std::to_string(i % 6) + "/" + std::string(240, 'n') + std::to_string(i),
+          "x");
+    }
     Data lines;
     for (const size_t size : {size_t{0}, size_t{100}, size_t{9000}, kSize}) {
       const View contents = View(data).first(size);
@@ -61,7 +67,7 @@ struct Scene {
     return manylane_batch_strided(data.data(), length, kSize / count, count);
   }
 
-  TestOptions options{"cpu", 2};
+  TestOptions options;
   Data data = random_bytes(kSize);
   Data key = random_bytes(32, 2);
   Data sealed = Data(manylane_encrypted_size(kSize));
@@ -300,6 +306,7 @@ inline manylane_status crypt_file(Scene& s, decltype(manylane_encrypt_file) cryp
 struct Call {
   const char* name;
   manylane_status (*run)(Scene&);
+  size_t crowd = 0;
 
   friend void PrintTo(const Call& call, std::ostream* out) { *out << call.name; }
 };
@@ -323,6 +330,9 @@ inline constexpr Call kCalls[] = {
     {"read_key", read_key},
     {"seal", seal},
     {"verify", verify},
+    // Enough for a listing on several threads, and for a manifest of two blocks.
+    {"seal_a_crowd", seal, 420},
+    {"verify_a_crowd", verify, 420},
     {"seal_by_plan", seal_by_plan},
     {"list_line", list_line},
     {"generate_key", generate_key},

@@ -48,12 +48,14 @@ class InjectedFailure : public ::testing::TestWithParam<Call> {
 
   // Every one of the first uses, and then ever fewer.
   void sweep(Resource resource, manylane_status allowed) {
+    const size_t thinning = GetParam().crowd == 0 ? 128 : 12;
     for (const Failure failure : {Failure::once, Failure::for_good}) {
-      for (size_t n = 0; !HasFailure() && attempt(resource, n, failure, allowed);) n += 1 + n / 128;
+      for (size_t n = 0; !HasFailure() && attempt(resource, n, failure, allowed);)
+        n += 1 + n / thinning;
     }
   }
 
-  Scene scene_;
+  Scene scene_{GetParam().crowd};
   Data expected_;
 };
 

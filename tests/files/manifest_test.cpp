@@ -23,7 +23,13 @@ std::string manifest_of(std::span<const files::Entry> entries, size_t early = 0)
 
 std::vector<files::Entry> entries_in(std::string_view text, size_t threads = 1) {
   files::LineReader lines(text, "m");
-  return files::read_manifest(lines, {}, cpu_threads(threads)).entries;
+  engine::Progress progress({});
+  return files::read_manifest(lines, {}, progress, cpu_threads(threads)).entries;
+}
+
+files::Manifest parse(files::ManifestBody body, size_t threads = 1) {
+  engine::Progress progress({});
+  return files::parse_manifest(std::move(body), "m", progress, threads);
 }
 
 files::Entry sealed_file(std::string path, uint64_t mebibytes = 0) {
@@ -72,20 +78,21 @@ TEST(Manifest, ComesBackWholeFromManyBlocks) {
 }
 
 TEST(Manifest, ReportsItsFirstFaultWhateverTheSections) {
-  const auto file = [](const std::string& path) {
-    return "# size 0\nKT128 (" + path + ") = " + std::string(64, '0') + '\n';
+  const auto file = [](const std::string& path, const std::string& size = "0") {
+    return "# size " + size + "\nKT128 (" + path + ") = " + std::string(64, '0') + '\n';
   };
   const std::string head = "# manylane manifest v1\n# algorithm KT128\n";
   const std::pair<files::ManifestBody, std::string> cases[] = {
       {{head + file("b"), file("a")}, "line 6: the path a is out of order"},
       {{head + file("a"), file("b"), file("b")}, "line 8: the path b is out of order"},
+      {{head + file("b"), file("a", "2097152") + "# piece 0 zz\n"}, "line 6: the path a is out"},
       {{head + "# size 0\n", file("a")}, "line 4: expected a KT128 checksum line"},
       {{head, file("a"), file("b") + "?\n", file("..")}, "line 7: expected \"# size \""},
       {{head + file("a"), "# folder (b)\n", file("c") + file("..")}, "line 9: the path .. is"}};
   for (const auto& [body, expected] : cases) {
     for (const size_t threads : {1, 4}) {
       try {
-        files::parse_manifest(body, "m", threads);
+        parse(body, threads);
         ADD_FAILURE() << expected;
       } catch (const Error& error) {
         EXPECT_NE(std::string(error.what()).find(expected), std::string::npos) << error.what();
@@ -94,18 +101,27 @@ TEST(Manifest, ReportsItsFirstFaultWhateverTheSections) {
   }
 }
 
+TEST(Manifest, CanBeStoppedWhileItIsReadOrParsed) {
+  engine::Progress stopped({});
+  stopped.abandon(std::make_exception_ptr(std::range_error("cause")));
+  const std::string text = manifest_of(std::array{sealed_file("f", 9000)});
+  files::LineReader lines(text, "m");
+  EXPECT_THROW(files::read_manifest(lines, {}, stopped, cpu_threads(2)), std::range_error);
+  EXPECT_TRUE(lines.next());
+  EXPECT_THROW(files::parse_manifest({text}, "m", stopped, 2), std::range_error);
+}
+
 TEST(Manifest, RefusesABodyThatBreaksTheGrammar) {
   const std::string head = "# manylane manifest v1\n# algorithm KT128\n";
   const std::string file = "KT128 (f) = " + std::string(64, '0') + '\n';
-  EXPECT_EQ(files::parse_manifest({head, "# folder (a)\n# size 0\n", file}, "m", 1).entries.size(),
-            2U);
+  EXPECT_EQ(parse({head, "# folder (a)\n# size 0\n", file}).entries.size(), 2U);
   for (const std::string& body :
        {file, "# size 01\n" + file, "# size 9223372036854775807\n" + file,
         "# folder (g)\n# size 0\n" + file, "# folder (f)\n# size 0\n" + file,
         "# size 0\n" + file + "# piece 0 " + std::string(32, '0') + '\n',
         std::string("# link (a)\n"), std::string("# folder (\\t)\n"),
         "# folder (" + std::string(4096, 'a') + ")\n"}) {
-    EXPECT_THROW(files::parse_manifest({head, body}, "m", 1), Error) << body;
+    EXPECT_THROW(parse({head, body}), Error) << body;
   }
 }
 

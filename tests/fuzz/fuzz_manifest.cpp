@@ -1,5 +1,6 @@
 // A manifest that parses has no path that leaves its folder, and survives being written again.
-// The input is also parsed with no closing line, since a fuzzer cannot forge that digest.
+// The input is also parsed with no closing line, since a fuzzer cannot forge that digest. How it is
+// cut into blocks changes neither its entries nor its error.
 #include "api/boundary.hpp"
 #include "files/manifest_reader.hpp"
 #include "files/manifest_writer.hpp"
@@ -10,7 +11,8 @@ namespace {
 
 files::Manifest read(std::string_view text, std::string_view key) {
   files::LineReader lines(text, "manifest");
-  return files::read_manifest(lines, key, api::resolve(nullptr));
+  engine::Progress progress({});
+  return files::read_manifest(lines, key, progress, api::resolve(nullptr));
 }
 
 bool same(const files::Entry& a, const files::Entry& b) {
@@ -34,6 +36,20 @@ void check_manifest(const files::Manifest& manifest) {
   CHECK(!succeeds_or_is_refused([&] { read(text, "another long key"); }));
 }
 
+struct Outcome {
+  files::Manifest manifest;
+  std::string error;
+};
+
+Outcome parse(const files::ManifestBody& body) {
+  engine::Progress progress({});
+  try {
+    return {files::parse_manifest(body, "manifest", progress, 1)};
+  } catch (const Error& error) {
+    return {.error = error.what()};
+  }
+}
+
 }  // namespace
 
 void fuzz(View input) {
@@ -41,11 +57,16 @@ void fuzz(View input) {
   succeeds_or_is_refused([&] { check_manifest(read(text, {})); });
   succeeds_or_is_refused([&] {
     files::ManifestBody body;
+    std::string whole;
     files::LineReader lines(text, "manifest");
     while (const std::optional<std::string_view> line = lines.next()) {
-      body.emplace_back(*line) += '\n';
+      whole += body.emplace_back(*line) += '\n';
     }
-    check_manifest(files::parse_manifest(body, "manifest", 1));
+    const Outcome in_lines = parse(body);
+    const Outcome at_once = parse({whole});
+    CHECK(in_lines.error == at_once.error);
+    CHECK(std::ranges::equal(in_lines.manifest.entries, at_once.manifest.entries, same));
+    if (at_once.error.empty()) check_manifest(at_once.manifest);
   });
 }
 
