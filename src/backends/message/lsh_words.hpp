@@ -98,34 +98,33 @@ class WordLevel {
 #pragma GCC unroll 1
     for (int j = 0; j < P::kSteps - rest; j += turn, constants += turn) {
       unrolled<turn>([&]<int k>() MANYLANE_INLINE_LAMBDA {
-        step<k, k + 1>(words, rows[k % 2], constants[k]);
-        expand(rows[k % 2], rows[1 - k % 2]);
+        step<k, k + 1>(words, rows[k % 2], rows[1 - k % 2], constants[k]);
       });
     }
     unrolled<rest>([&]<int k>() MANYLANE_INLINE_LAMBDA {
-      step<k, (k + 1) % rest>(words, rows[k % 2], constants[k]);
-      expand(rows[k % 2], rows[1 - k % 2]);
+      step<k, (k + 1) % rest>(words, rows[k % 2], rows[1 - k % 2], constants[k]);
     });
     words ^= rows[0];
   }
 
-  static MANYLANE_INLINE void expand(Row<R>& row, const Row<R>& previous) {
-    row = row.template mapped<kExpanding>();
-    row += previous;
-  }
-
-  // Takes the state in the order of step j, and leaves it in that of step `next`.
+  // Takes the state in the order of step j, and leaves it in that of step `next`. Expands `row`
+  // into that of the step after.
   template <int j, int next>
-  static MANYLANE_INLINE void step(Row<R>& words, const Row<R>& row, const Word* constants) {
+  static MANYLANE_INLINE void step(Row<R>& words, Row<R>& row, const Row<R>& other_row,
+                                   const Word* constants) {
     constexpr Order from = schedule.orders[j % schedule.period];
     constexpr Order to = schedule.orders[next % schedule.period];
     words ^= row.template mapped<reordering(kHome, from)>();
     Vector* x = words.registers;
     Vector* y = x + kHalf;
-    unrolled<kHalf / kTogether>([&]<int group>() MANYLANE_INLINE_LAMBDA {
-      constexpr int first = group * kTogether;
-      mix<j % 2>(x + first, y + first, constants + first * R::kWidth);
-    });
+    if constexpr (R::kExpandsWithinMix) {
+      mix_and_expand<j % 2>(x, y, constants, row, other_row);
+    } else {
+      unrolled<kHalf / kTogether>([&]<int group>() MANYLANE_INLINE_LAMBDA {
+        constexpr int first = group * kTogether;
+        mix<j % 2>(x + first, y + first, constants + first * R::kWidth);
+      });
+    }
     if constexpr (R::kRotatesEach) {
       unrolled<kHalf>([&]<int i>() MANYLANE_INLINE_LAMBDA {
         y[i] = R::template rotl_each<gamma(from, i)>(y[i]);
@@ -133,6 +132,10 @@ class WordLevel {
       words = words.template mapped<permuting(kSigma, from, to)>();
     } else {
       words = words.template mapped<gamma_then_sigma<Word>(from, to)>();
+    }
+    if constexpr (!R::kExpandsWithinMix) {
+      row = row.template mapped<kExpanding>();
+      row += other_row;
     }
   }
 
@@ -149,6 +152,32 @@ class WordLevel {
     unrolled<kTogether>([&]<int i>()
                             MANYLANE_INLINE_LAMBDA { y[i] = R::template rotl<beta>(y[i]); });
     unrolled<kTogether>([&]<int i>() MANYLANE_INLINE_LAMBDA { x[i] += y[i]; });
+  }
+
+  // The same for two pairs, with the expansion in the gaps and each rotation taken apart. The order
+  // matters: on Zen 3 this one is 7% faster, and most of its neighbours gain nothing.
+  template <int parity>
+  static MANYLANE_INLINE void mix_and_expand(Vector* x, Vector* y, const Word* constants,
+                                             Row<R>& row, const Row<R>& other_row) {
+    static_assert(kHalf == 2);
+    constexpr int alpha = P::kAlpha[parity];
+    constexpr int beta = P::kBeta[parity];
+    Vector high[2];
+    row = row.template mapped<kExpanding>();
+    unrolled<2>([&]<int i>() MANYLANE_INLINE_LAMBDA { x[i] += y[i]; });
+    unrolled<2>([&]<int i>() MANYLANE_INLINE_LAMBDA { high[i] = x[i] << alpha; });
+    unrolled<2>([&]<int i>() MANYLANE_INLINE_LAMBDA { x[i] >>= R::kWordBits - alpha; });
+    unrolled<2>([&]<int i>()
+                    MANYLANE_INLINE_LAMBDA { high[i] ^= load<Vector>(constants + i * R::kWidth); });
+    unrolled<2>([&]<int i>() MANYLANE_INLINE_LAMBDA { x[i] ^= high[i]; });
+    row += other_row;
+    unrolled<2>([&]<int i>() MANYLANE_INLINE_LAMBDA { y[i] += x[i]; });
+    unrolled<2>([&]<int i>() MANYLANE_INLINE_LAMBDA {
+      high[i] = beta == 1 ? y[i] + y[i] : y[i] << beta;
+      y[i] >>= R::kWordBits - beta;
+    });
+    unrolled<2>([&]<int i>() MANYLANE_INLINE_LAMBDA { y[i] |= high[i]; });
+    unrolled<2>([&]<int i>() MANYLANE_INLINE_LAMBDA { x[i] += y[i]; });
   }
 
   static constexpr PerWord gamma(Order order, int index) {

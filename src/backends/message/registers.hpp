@@ -47,6 +47,8 @@ struct Registers {
   static constexpr bool kRotates = false;
   // Whether the type has rotl_each, which then takes the place of shuffle_and_rotate.
   static constexpr bool kRotatesEach = false;
+  // Whether LSH does better to expand its message in the midst of a step than after it.
+  static constexpr bool kExpandsWithinMix = false;
 
   template <int bits>
   static MANYLANE_INLINE Vector rotl(Vector x) {

@@ -8,7 +8,9 @@
 namespace manylane::avx2 {
 
 template <class Word>
-struct Xmm : Registers<Xmm<Word>, Word, 16> {};
+struct Xmm : Registers<Xmm<Word>, Word, 16> {
+  static constexpr bool kExpandsWithinMix = sizeof(Word) == 4;
+};
 
 template <class Word>
 struct Ymm : Registers<Ymm<Word>, Word, 32> {
