@@ -135,6 +135,7 @@ void print_help(const char* program) {
       "  --only TEXT           only rows whose name holds TEXT; may be repeated\n"
       "  --peer PATH           a peer's shared object, or a folder of them; may be repeated\n"
       "  --backend NAME        the CPU back end to time (default: cpu)\n"
+      "  --patience FACTOR     time each row so many times as long, on a busy machine\n"
       "  --json                print JSON in place of the table\n"
       "  --save FILE           also write the JSON to FILE\n"
       "  --time-limit SECONDS  skip the rows that have not started by then\n\n"
@@ -145,22 +146,24 @@ void print_help(const char* program) {
   }
 }
 
-unsigned parse_seconds(const char* text) {
+unsigned parse_count(const char* text, const char* complaint) {
   char* end = nullptr;
-  const long seconds = std::strtol(text, &end, 10);
-  if (*end != '\0' || seconds < 1 || seconds > 86400) {
-    throw std::runtime_error("--time-limit needs 1 to 86400 seconds");
-  }
-  return static_cast<unsigned>(seconds);
+  const long count = std::strtol(text, &end, 10);
+  if (*end != '\0' || count < 1 || count > 86400) throw std::runtime_error(complaint);
+  return static_cast<unsigned>(count);
 }
 
 // Nothing if the user only asked for help.
 std::optional<Settings> parse(int argc, char** argv) {
-  static constexpr option kOptions[] = {
-      {"only", required_argument, nullptr, 'o'},    {"peer", required_argument, nullptr, 'p'},
-      {"backend", required_argument, nullptr, 'b'}, {"json", no_argument, nullptr, 'j'},
-      {"save", required_argument, nullptr, 's'},    {"time-limit", required_argument, nullptr, 't'},
-      {"help", no_argument, nullptr, 'h'},          {}};
+  static constexpr option kOptions[] = {{"only", required_argument, nullptr, 'o'},
+                                        {"peer", required_argument, nullptr, 'p'},
+                                        {"backend", required_argument, nullptr, 'b'},
+                                        {"json", no_argument, nullptr, 'j'},
+                                        {"save", required_argument, nullptr, 's'},
+                                        {"time-limit", required_argument, nullptr, 't'},
+                                        {"patience", required_argument, nullptr, 'f'},
+                                        {"help", no_argument, nullptr, 'h'},
+                                        {}};
   Settings settings;
   for (int code = 0; (code = getopt_long(argc, argv, "h", kOptions, nullptr)) != -1;) {
     switch (code) {
@@ -169,7 +172,10 @@ std::optional<Settings> parse(int argc, char** argv) {
       case 'b': settings.backend = optarg; break;
       case 'j': settings.json = true; break;
       case 's': settings.save_path = optarg; break;
-      case 't': settings.time_limit = parse_seconds(optarg); break;
+      case 't':
+        settings.time_limit = parse_count(optarg, "--time-limit needs 1 to 86400 seconds");
+        break;
+      case 'f': set_patience(parse_count(optarg, "--patience needs a factor of 1 to 86400")); break;
       case 'h': print_help(argv[0]); return {};
       default: throw std::runtime_error("try --help");
     }

@@ -12,6 +12,8 @@ namespace {
 // round escapes the scheduler.
 constexpr double kRoundSeconds = 0.001;
 
+unsigned patience = 1;
+
 double seconds_each(const Contender& contender, size_t runs) {
   const double start = now();
   for (size_t i = 0; i < runs; ++i) contender.run();
@@ -38,6 +40,8 @@ double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+void set_patience(unsigned factor) { patience = factor; }
+
 double cycles_per_second() {
   static const double rate = kAdditions / best_seconds({{"", add_in_a_chain}}, {0.05})[0];
   return rate;
@@ -54,7 +58,7 @@ void check_contenders(const std::vector<Contender>& contenders, Buffer& output,
 
 std::vector<double> best_seconds(const std::vector<Contender>& contenders, Effort effort) {
   std::vector<double> best(contenders.size(), std::numeric_limits<double>::infinity());
-  const double end = now() + effort.seconds;
+  const double end = now() + patience * effort.seconds;
   for (int round = 0; round < effort.least_rounds || now() < end; ++round) {
     for (size_t i = 0; i < contenders.size(); ++i) {
       const auto runs = 1 + static_cast<size_t>(kRoundSeconds / std::max(best[i], 1e-7));

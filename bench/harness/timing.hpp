@@ -32,6 +32,10 @@ struct Effort {
   int least_rounds = 3;
 };
 
+// Multiplies the seconds of every effort. A neighbour on the same core can be busy for many
+// seconds.
+void set_patience(unsigned factor);
+
 // Runs the contenders in turn, again and again. Gives the seconds of each one's fastest run.
 std::vector<double> best_seconds(const std::vector<Contender>& contenders, Effort effort = {});
 

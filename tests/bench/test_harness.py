@@ -71,6 +71,7 @@ def test_the_time_limit_ends_a_row_that_hangs(run_beside):
         (["--only", "nothing"], "no row matches"),
         (["--backend", "nothing"], "nothing"),
         (["--time-limit", "0"], "--time-limit"),
+        (["--patience", "x"], "--patience"),
         (["--save", "/nothing/results.json"], "/nothing/results.json"),
     ],
 )
