@@ -65,8 +65,8 @@ class Benchmark:
     def sum(self, *arguments: str | Path) -> Command:
         return [self.program, "sum", *arguments]
 
-    def seal(self, folder: Path) -> Command:
-        return [self.program, "seal", folder, "-o", folder.with_suffix(".manifest")]
+    def seal(self, folder: Path, *flags: str) -> Command:
+        return [self.program, "seal", folder, "-o", folder.with_suffix(".manifest"), *flags]
 
     def verify(self, folder: Path) -> Command:
         return [self.program, "verify", folder, folder.with_suffix(".manifest")]
@@ -143,13 +143,17 @@ class Benchmark:
         peak = run([*command, "--backend", "cpu"]).peak_bytes
         return Figure(name, peak / MIB, "MiB", limit=limit / MIB)
 
-    def folder_peaks(self, name: str, folder: Path, files: int, size: int) -> None:
+    def folder_peaks(
+        self, name: str, folder: Path, files: int, size: int, algorithm: str = "kt128"
+    ) -> None:
         allowance = files * KIB + size // MIB * 100
         self.report.add(
             "memory",
             name,
-            self.peak("sum -a kt128 -r", self.sum("-a", "kt128", "-r", folder), files * KIB),
-            self.peak("seal", self.seal(folder), allowance),
+            self.peak(
+                f"sum -a {algorithm} -r", self.sum("-a", algorithm, "-r", folder), files * KIB
+            ),
+            self.peak("seal", self.seal(folder, "-a", algorithm), allowance),
             self.peak("verify", self.verify(folder), allowance),
         )
 
@@ -176,8 +180,9 @@ class Benchmark:
         self.folder_peaks(f"one sparse {size / GIB:g} GiB file", sparse.parent, 1, size)
 
         count = max(1000 // self.shrink, 1) * 1000
-        make_small_files(self.folder / "many", count)
-        self.folder_peaks(f"{count:,} small files", self.folder / "many", count, 0)
+        # The longest digest, and the longest paths that the bound is promised for.
+        make_small_files(self.folder / "many", count, digits=80)
+        self.folder_peaks(f"{count:,} small files", self.folder / "many", count, 0, "sha3-512")
 
         count, nested = count // 5, self.folder / "nested"
         write_random_files([nested / f"{i // 100}/{i:080}/series/1" for i in range(count)], 0)

@@ -120,8 +120,8 @@ def _fill_with_links(folder: Path) -> None:
         os.link(first, f"{folder}/image-{i:06}.dcm")
 
 
-def make_small_files(root: Path, count: int) -> None:
+def make_small_files(root: Path, count: int, digits: int = 6) -> None:
     """Whole folders of them, as hard links, which are quick to make."""
-    folders = [root / f"study-{i:06}" for i in range(count // FILES_IN_A_FOLDER)]
+    folders = [root / f"study-{i:0{digits}}" for i in range(count // FILES_IN_A_FOLDER)]
     with ProcessPoolExecutor() as workers:
         list(workers.map(_fill_with_links, folders))

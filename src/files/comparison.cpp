@@ -156,7 +156,7 @@ std::vector<Entry*> Comparison::files_to_read() const {
 
 void Comparison::copy_expected_digests() {
   for (const auto& [sealed, found] : pairs_) {
-    if (is_readable(*sealed) && is_readable(*found)) found->digest = sealed->digest;
+    if (!sealed->pieces.empty() && is_readable(*found)) found->digest = sealed->digest;
   }
 }
 

@@ -19,7 +19,7 @@ class Comparison {
   // The files that have a sealed name, and those of the right size to have been moved. In order.
   [[nodiscard]] std::vector<Entry*> files_to_read() const;
 
-  // Gives each file that has a sealed name the digest that it should have.
+  // Gives each file that was sealed with pieces the digest that it should have.
   void copy_expected_digests();
 
   // Once the files to read have been read.
