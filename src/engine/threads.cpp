@@ -12,6 +12,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "engine/cpu_quota.hpp"
@@ -51,7 +52,13 @@ struct Team {
   size_t running = 0;
   std::exception_ptr failure;
   std::condition_variable all_done;
+  // Nested teams count their helpers here, so that together they are no larger than the largest.
+  Team* outermost = this;
+  size_t helpers = 0;
+  size_t most_helpers = 0;
 };
+
+thread_local Team* current_team = nullptr;
 
 std::exception_ptr attempt(FunctionRef<void()> action) noexcept {
   try {
@@ -62,6 +69,13 @@ std::exception_ptr attempt(FunctionRef<void()> action) noexcept {
   }
 }
 
+std::exception_ptr work_in(Team& team, size_t index) noexcept {
+  Team* const outer = std::exchange(current_team, &team);
+  std::exception_ptr failure = attempt([&] { team.worker(index); });
+  current_team = outer;
+  return failure;
+}
+
 // Never destroyed: its threads sleep until the process ends.
 class Pool {
  public:
@@ -69,10 +83,12 @@ class Pool {
     {
       const std::lock_guard lock(mutex_);
       hiring_.push_back(&team);
+      if (current_team != nullptr) team.outermost = current_team->outermost;
+      team.outermost->most_helpers = std::max(team.outermost->most_helpers, team.size - 1);
       grow(team.size - 1);
     }
     wake_two();
-    std::exception_ptr failure = attempt([&] { team.worker(0); });
+    std::exception_ptr failure = work_in(team, 0);
 
     std::unique_lock lock(mutex_);
     std::erase(hiring_, &team);
@@ -115,23 +131,32 @@ class Pool {
     has_work_.notify_one();
   }
 
+  [[nodiscard]] Team* team_with_room() const {
+    const auto found = std::ranges::find_if(hiring_, [](const Team* team) {
+      return team->outermost->helpers < team->outermost->most_helpers;
+    });
+    return found != hiring_.end() ? *found : nullptr;
+  }
+
   [[noreturn]] void serve() {
     pthread_setname_np(pthread_self(), "manylane");
     Affinity affinity = Affinity::of_this_thread();
     std::unique_lock lock(mutex_);
     while (true) {
-      has_work_.wait(lock, [&] { return !hiring_.empty(); });
-      Team& team = *hiring_.front();
+      has_work_.wait(lock, [&] { return team_with_room() != nullptr; });
+      Team& team = *team_with_room();
       const size_t index = team.joined++;
       ++team.running;
-      if (team.joined == team.size) hiring_.erase(hiring_.begin());
-      const bool more_wanted = !hiring_.empty();
+      ++team.outermost->helpers;
+      if (team.joined == team.size) std::erase(hiring_, &team);
+      const bool more_wanted = team_with_room() != nullptr;
       lock.unlock();
       if (more_wanted) wake_two();
       // Or it would stay for ever on the cores of whichever caller happened to start it.
       affinity.follow(team.affinity);
-      std::exception_ptr failure = attempt([&] { team.worker(index); });
+      std::exception_ptr failure = work_in(team, index);
       lock.lock();
+      --team.outermost->helpers;
       if (!team.failure) team.failure = std::move(failure);
       if (--team.running == 0) team.all_done.notify_one();
     }

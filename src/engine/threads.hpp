@@ -17,7 +17,8 @@ size_t default_threads();
 // Calls worker(0) on this thread, and worker(1) to worker(threads - 1) on as many others as become
 // free before it returns. So workers must draw from a shared queue, and any one of them must be
 // able to empty it. Waits for those that started, then rethrows the first exception.
-// Calls may nest, and may come from many threads. Workers take on the caller's affinity.
+// Calls may come from many threads, and may nest: they then use no more threads at once than the
+// largest of them. Workers take on the caller's affinity.
 // While this thread waits for the others, it keeps reporting `progress`, which may cancel them.
 void run_workers(size_t threads, FunctionRef<void(size_t worker)> worker,
                  Progress* progress = nullptr);

@@ -128,5 +128,19 @@ TEST(CpuQuota, IsAbsentWhenUnlimitedOrUnreadable) {
             0U);
 }
 
+TEST(Threads, NestedCallsShareOneLimitHoweverLargeThePool) {
+  engine::run_workers(12, [](size_t /*worker*/) {});
+  std::atomic<int> at_work = 0;
+  std::atomic<int> too_many = 0;
+  engine::parallel_for(3, 3, [&](size_t /*outer*/) {
+    engine::parallel_for(10, 4, [&](size_t /*inner*/) {
+      if (++at_work > 4) ++too_many;
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      --at_work;
+    });
+  });
+  EXPECT_EQ(too_many, 0);
+}
+
 }  // namespace
 }  // namespace manylane::test
