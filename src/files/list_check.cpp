@@ -10,6 +10,7 @@
 #include "files/manifest.hpp"
 #include "files/names.hpp"
 #include "files/reading.hpp"
+#include "files/survey.hpp"
 #include "files/unicode.hpp"
 #include "support/declassify.hpp"
 #include "support/secret.hpp"

@@ -7,6 +7,7 @@
 
 #include "files/list_line.hpp"
 #include "files/path_parts.hpp"
+#include "files/survey.hpp"
 #include "files/walk.hpp"
 
 namespace manylane::files {

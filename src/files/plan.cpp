@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "files/contents.hpp"
+#include "files/survey.hpp"
 
 namespace manylane::files {
 namespace {

@@ -9,6 +9,7 @@
 #include "files/path_parts.hpp"
 #include "files/pieces.hpp"
 #include "files/plan.hpp"
+#include "files/survey.hpp"
 #include "files/text.hpp"
 
 namespace manylane::files {

@@ -6,6 +6,7 @@
 #include "files/manifest.hpp"
 #include "files/manifest_reader.hpp"
 #include "files/plan.hpp"
+#include "files/survey.hpp"
 
 namespace manylane::files {
 namespace {

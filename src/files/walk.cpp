@@ -8,6 +8,7 @@
 
 #include "files/beneath.hpp"
 #include "files/path_parts.hpp"
+#include "files/survey.hpp"
 
 namespace manylane::files {
 namespace {
