@@ -93,7 +93,7 @@ class SealPlan final : public Plan {
     }
   }
 
-  // Files settle in order up to the first that takes a second pass, which then hides this hash.
+  // Hashes the manifest up to the first file that waits for a second pass; conclude does the rest.
   void settle(const Entry& file, const engine::Options& options) override {
     constexpr size_t kEntriesToHash = 256;
     while (entries_[settled_].type != EntryType::file) ++settled_;

@@ -35,12 +35,13 @@ class VerifyPlan final : public Plan {
                      const engine::Options& options) {
     Descriptor file = open_input(path.c_str());
     engine::Progress progress(options);
+    const bool side_by_side = is_worth_a_thread(file, options);
     const auto read = [&] {
       LineReader lines(file.get(), path);
-      sealed_ = read_manifest(lines, key, progress, options);
+      sealed_ = read_manifest(lines, key, progress, side_by_side ? options : options.for_worker());
       file = {};
     };
-    if (!is_worth_a_thread(file, options)) {
+    if (!side_by_side) {
       read();
     } else if (list_beside(read, progress, options)) {
       return;
@@ -48,8 +49,8 @@ class VerifyPlan final : public Plan {
     found_ = survey_folder(progress, options);
   }
 
-  // Always completes `read`, whose fault stops the listing. A listing that went wrong gives false
-  // and no error, so that the outcome is that of reading first and listing afterwards.
+  // A fault of the manifest stops the listing. A listing that went wrong gives false and no error,
+  // so that the outcome is that of reading first and listing afterwards.
   bool list_beside(FunctionRef<void()> read, engine::Progress& progress,
                    const engine::Options& options) {
     bool is_listed = false;
@@ -69,14 +70,17 @@ class VerifyPlan final : public Plan {
     return is_listed;
   }
 
-  // The manifest's descriptor may be the one that it lacks.
   bool try_listing(engine::Progress& progress, const engine::Options& options) {
     try {
-      found_ = survey_folder(progress, options);
-    } catch (const Error&) {
+      std::vector<Entry> found = survey_folder(progress, options);
+      // One more descriptor is free once the manifest is closed.
+      if (std::ranges::any_of(found, &Failure::lacked_descriptor, &Entry::failure)) return false;
+      found_ = std::move(found);
+      return true;
+    } catch (const Error& error) {
+      if (error.status() == MANYLANE_ERROR_CANCELLED) throw;
       return false;
     }
-    return std::ranges::none_of(found_, &Failure::lacked_descriptor, &Entry::failure);
   }
 
   // A file that cannot be read is a finding like any other.

@@ -48,6 +48,7 @@ bool is_interrupted(size_t& size) {
 std::atomic<bool> is_folder_locked = false;
 
 void meddle(const fs::path& victim) {
+  if (wanted("late-read")) usleep(300'000);
   if (wanted("shrink")) fs::resize_file(victim, fs::file_size(victim) / 2);
   if (wanted("grow")) std::ofstream(victim, std::ios::app) << "more";
   if (wanted("add-file")) std::ofstream(victim.parent_path() / "newcomer") << "new";
@@ -104,8 +105,9 @@ int __wrap_fsync(int descriptor) {
 // Without openat2 every file is opened by openat, which can then deny it.
 long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
 #ifdef SYS_openat2
-  const bool may_deny = wanted("denied") || wanted("unlistable") || is_folder_locked;
-  if (number == SYS_openat2 && (wanted("old-kernel") || may_deny)) return fail(ENOSYS);
+  const bool is_watched =
+      wanted("denied") || wanted("unlistable") || wanted("slow-folders") || is_folder_locked;
+  if (number == SYS_openat2 && (wanted("old-kernel") || is_watched)) return fail(ENOSYS);
 #endif
   return __real_syscall(number, a, b, c, d, e, f);
 }
@@ -118,6 +120,10 @@ int __wrap_openat(int folder, const char* path, int flags, ...) {
   va_end(rest);
   if (is_nameless && wanted("no-tmpfile")) return fail(EOPNOTSUPP);
   if (wanted("denied") && std::string_view(path).ends_with("victim")) return fail(EACCES);
+  if (wanted("slow-folders") && (flags & O_DIRECTORY) != 0) {
+    if (std::string_view(path) == "unreached") std::abort();
+    usleep(20'000);
+  }
   if (wanted("unlistable") && std::string_view(path) == ".") return fail(EACCES);
   if (is_folder_locked && std::string_view(path) == "within") return fail(EACCES);
   return __real_openat(folder, path, flags, mode);

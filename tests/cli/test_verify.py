@@ -299,12 +299,14 @@ def test_a_long_manifest_is_checked_to_its_end(run, expect, long_manifest, threa
 
 
 @pytest.mark.usefixtures("long_manifest")
-def test_room_for_descriptors_is_made_before_any_thread(command):
+@pytest.mark.parametrize("manifest", ["m", "-"])
+def test_room_for_descriptors_is_made_before_any_thread(command, manifest):
     """Later, it would stall the command for longer than a small folder takes."""
     trace = [tool("strace"), "-o", "calls", "-e", "trace=fcntl,clone,clone3"]
-    subprocess.run([*trace, command, "verify", "d", "m", "--threads", "16"], capture_output=True)
+    verify = [command, "verify", "d", manifest, "--threads", "16"]
+    subprocess.run([*trace, *verify], input=read("m"), capture_output=True)
     before, thread, _ = read("calls").partition(b"CLONE_THREAD")
-    assert thread and b"F_DUPFD" in before
+    assert thread and re.search(rb"F_DUPFD\w*, \d\d", before)
 
 
 @pytest.mark.usefixtures("long_manifest")
@@ -312,9 +314,17 @@ def test_the_open_manifest_costs_the_listing_no_descriptor(run, seal):
     for number in range(300):
         write(f"d/{number // 100}/study/series/{number}")
     seal()
+    os.rename("m", "victim")
     scarce = {"preexec_fn": leave_descriptors(3), "close_fds": False}
     for threads in [1, 2]:
-        run("verify", "d", "m", "--threads", threads, **scarce)
+        run("verify", "d", "victim", "--threads", threads, faults="late-read", **scarce)
+
+
+@pytest.mark.usefixtures("long_manifest")
+def test_a_fault_of_the_manifest_stops_the_listing(run, key):
+    for name in [*range(1000), "unreached"]:
+        os.mkdir(f"d/{name}")
+    run("verify", "d", "m", "--key-file", key, "--threads", 2, faults="slow-folders", status=2)
 
 
 @pytest.mark.usefixtures("long_manifest")

@@ -154,8 +154,8 @@ class WordLevel {
     unrolled<kTogether>([&]<int i>() MANYLANE_INLINE_LAMBDA { x[i] += y[i]; });
   }
 
-  // The same for two pairs, with the expansion in the gaps and each rotation taken apart. The order
-  // matters: on Zen 3 this one is 7% faster, and most of its neighbours gain nothing.
+  // The same for two pairs, with the expansion in the gaps and each rotation taken apart. On Zen 3
+  // that is 7% faster than expanding afterwards, in this order and in few others.
   template <int parity>
   static MANYLANE_INLINE void mix_and_expand(Vector* x, Vector* y, const Word* constants,
                                              Row<R>& row, const Row<R>& other_row) {
