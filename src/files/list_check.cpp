@@ -38,11 +38,24 @@ bool names_nothing(const Entry& entry) {
   return error == ENOENT || error == ENOTDIR || error == ENAMETOOLONG;
 }
 
-// What an editor may have added to a name. Null if it has nothing of the kind.
-const char* stray_ending(std::string_view name) {
+bool is_utf8(std::string_view name) {
+  while (!name.empty()) {
+    if (is_stray_byte(take_character(name))) return false;
+  }
+  return true;
+}
+
+// What an editor may have done to a name. Null if it shows nothing of the kind.
+const char* oddity_of(std::string_view name) {
   if (name.find('\r') != std::string_view::npos) return "has a CR, as from mixed line ends";
   if (name.ends_with(' ')) return "ends with a space";
-  return name.ends_with('\t') ? "ends with a tab" : nullptr;
+  if (name.ends_with('\t')) return "ends with a tab";
+  return is_utf8(name) ? nullptr : "is not UTF-8, as from a list saved in another encoding";
+}
+
+// After a CR there may be whole lines, of a list with other line ends that was joined to this one.
+bool may_hide_lines(std::string_view name) {
+  return name.find('\r') < name.find_last_not_of("\r \t") + 1;
 }
 
 std::string without_stray_ending(std::string_view name) {
@@ -142,6 +155,11 @@ class Checker {
     return first_found({name}) || first_found(other_spellings(name));
   }
 
+  [[nodiscard]] bool may_mean_another_file(const std::string& name) {
+    return !is_utf8(name) || may_hide_lines(name) ||
+           exists_in_any_spelling(without_stray_ending(name));
+  }
+
   void hash_all_of(const modes::Algorithm& algorithm) {
     std::vector<Item*> items;
     std::vector<Entry*> entries;
@@ -191,10 +209,10 @@ class Checker {
     std::string message;
     if (entry.failure) {
       message = entry.failure.error(item.name).what();
-      if (const char* stray = names_nothing(entry) ? stray_ending(item.name) : nullptr) {
-        message.append(" (the listed name ").append(stray) += ')';
-        // The file that was meant is there, and so must not be passed over as a missing one.
-        if (exists_in_any_spelling(without_stray_ending(item.name))) result.os_error = 0;
+      if (const char* oddity = names_nothing(entry) ? oddity_of(item.name) : nullptr) {
+        message.append(" (the listed name ").append(oddity) += ')';
+        // Or the caller would pass it over as a missing file.
+        if (may_mean_another_file(item.name)) result.os_error = 0;
       }
       result.verdict = MANYLANE_VERDICT_UNREADABLE;
       result.message = message.c_str();

@@ -244,13 +244,28 @@ def test_a_fault_under_another_spelling_is_not_a_missing_file(check):
 
 @pytest.mark.parametrize(
     ("ending", "cause"),
-    [(" ", "ends with a space"), ("\t", "ends with a tab"), ("\r\r", "CR"), (f"\r{H}  f", "CR")],
+    [(" ", "ends with a space"), ("\t", "ends with a tab"), ("\r\r", "CR")],
 )
 def test_a_stray_ending_is_part_of_the_name_and_hides_no_file(check, ending, cause):
     for name in ["f", ".\\f"]:
         for flags in [[], ["--ignore-missing"]]:
             assert cause in check(f"{GOOD}{WRONG}  {name}{ending}\n", *flags, status=1).errors
     assert check(f"{GOOD}{H}  gone{ending}\n", "--ignore-missing").errors == ""
+
+
+@pytest.mark.parametrize("form", ["{digest}  {name}\r", "SHA3-256 ({name}) = {digest}\r"])
+@pytest.mark.parametrize("first", ["f", "gone"])
+def test_a_joined_list_with_cr_line_ends_never_passes(check, form, first):
+    joined = GOOD + form.format(digest=H, name=first) + form.format(digest=WRONG, name="f")
+    for flags in [[], ["--ignore-missing"]]:
+        assert "mixed line ends" in check(joined, *flags, status=1).errors
+
+
+def test_a_list_in_a_legacy_encoding_never_passes(check):
+    write("한글", b"abc")
+    for flags in [[], ["--ignore-missing"]]:
+        result = check(f"{GOOD}{WRONG}  한글\n".encode("cp949"), *flags, status=1)
+        assert "another encoding" in result.errors
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16le"])
