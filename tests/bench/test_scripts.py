@@ -22,6 +22,14 @@ def test_peak_memory_is_measured_for_every_command_and_no_file_is_left(command, 
     assert not list(tmp_path.iterdir())
 
 
+def test_scaling_gives_time_and_memory_with_their_limits(command, tmp_path):
+    script = [sys.executable, "-B", BENCH / "scaling.py", command, "--json", "--only", "lines"]
+    done = subprocess.run([*script, "--folder", tmp_path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    limits = {result["variant"]: result["limit"] for result in json.loads(done.stdout)["results"]}
+    assert limits == {"time": 15, "memory": 10}
+
+
 def test_a_peer_that_disagrees_stops_the_run(command, tmp_path):
     peer = tmp_path / "openssl"
     peer.write_text("#!/bin/sh\necho 00 file\n")

@@ -55,6 +55,20 @@ def test_a_line_of_ten_gigabytes(refusal, arguments, words):
         assert words in refusal(*arguments, stdin=writer.stdout)
 
 
+def test_an_endless_manifest_ends_at_the_cap_on_memory(command, tmp_path):
+    lines = "echo '# manylane manifest v1'; yes '# size 0'"
+    verify = [command, "verify", tmp_path, "-", "--backend=cpu", "--threads=2"]
+    with subprocess.Popen(["sh", "-c", lines], stdout=subprocess.PIPE) as writer:
+        result = subprocess.run(
+            verify,
+            stdin=writer.stdout,
+            capture_output=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (50 << 20, 50 << 20)),
+            timeout=60,
+        )
+    assert result.returncode == 2 and b"memory" in result.stderr
+
+
 @pytest.mark.parametrize("bits", [2**34, 2**63, 2**64, 10**30])
 def test_an_output_length(refusal, bits):
     assert "length" in refusal("sum", "-a", "shake128", "-l", str(bits), "file").lower()
