@@ -58,6 +58,20 @@ TEST(ThreadPool, RunsEachTaskOnceWhenCallsNestAndRace) {
   EXPECT_EQ(std::count(runs.begin(), runs.end(), 1), std::ssize(runs));
 }
 
+TEST(ThreadPool, NestedCallsShareOneLimitHoweverLargeThePool) {
+  engine::run_workers(12, [](size_t /*worker*/) {});
+  std::atomic<int> at_work = 0;
+  std::atomic<int> too_many = 0;
+  engine::parallel_for(3, 3, [&](size_t /*outer*/) {
+    engine::parallel_for(10, 4, [&](size_t /*inner*/) {
+      if (++at_work > 4) ++too_many;
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      --at_work;
+    });
+  });
+  EXPECT_EQ(too_many, 0);
+}
+
 TEST(ThreadPool, HandsAWorkersExceptionToTheCaller) {
   std::latch both(2);
   const auto fail_elsewhere = [&](size_t worker) {
@@ -126,20 +140,6 @@ TEST(CpuQuota, IsAbsentWhenUnlimitedOrUnreadable) {
                          {"/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n"},
                          {"/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}}),
             0U);
-}
-
-TEST(Threads, NestedCallsShareOneLimitHoweverLargeThePool) {
-  engine::run_workers(12, [](size_t /*worker*/) {});
-  std::atomic<int> at_work = 0;
-  std::atomic<int> too_many = 0;
-  engine::parallel_for(3, 3, [&](size_t /*outer*/) {
-    engine::parallel_for(10, 4, [&](size_t /*inner*/) {
-      if (++at_work > 4) ++too_many;
-      std::this_thread::sleep_for(std::chrono::milliseconds(2));
-      --at_work;
-    });
-  });
-  EXPECT_EQ(too_many, 0);
 }
 
 }  // namespace

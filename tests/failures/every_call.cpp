@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include "tests/failures/calls.hpp"
 #include "tests/failures/injector.hpp"
@@ -75,13 +76,64 @@ TEST_P(InjectedFailure, OfReadsAndWrites) {
 TEST_P(InjectedFailure, OfThreadCreationCostsOnlyTime) {
   scene_.options = TestOptions("cpu", 4);
   for (const size_t successes : {0, 1}) {
-    EXPECT_TRUE(passes_in_a_child(
-        [&] { attempt(Resource::threads, successes, Failure::for_good, MANYLANE_OK); }));
+    EXPECT_TRUE(passes_in_a_child([&] {
+      const bool injected = attempt(Resource::threads, successes, Failure::for_good, MANYLANE_OK);
+      EXPECT_TRUE(injected || GetParam().crowd == 0);
+    }));
+  }
+}
+
+// On the scene's data, many calls never ask for a thread.
+TEST(InjectedFailureOfThreadCreation, CostsLargeWorkOnlyTime) {
+  const Data data = random_bytes(6 * kMiB);
+  const Data key = random_bytes(32);
+  TemporaryFolder folder;
+  const std::string paths[] = {folder.write("plain", data), folder.path("secret"),
+                               folder.path("back")};
+  const manylane_endpoint plain = {paths[0].c_str()};
+  const manylane_endpoint secret = {paths[1].c_str()};
+  const manylane_endpoint back = {paths[2].c_str()};
+  const TestAlgorithm kt128("kt128");
+  const std::function<Data(const TestOptions&)> calls[] = {
+      [&](const TestOptions& options) { return kt128.hash(data, options); },
+      [&](const TestOptions& options) {
+        Data digest(32);
+        EXPECT_OK(manylane_hash_file(kt128, paths[0].c_str(), digest.data(), 32, options));
+        return digest;
+      },
+      [&](const TestOptions& options) {
+        const manylane_batch rows = manylane_batch_strided(data.data(), 16, 16, 128);
+        Data keys(rows.count * 32);
+        EXPECT_OK(manylane_pbkdf2_batch(TestAlgorithm("lsh-256-256"), &rows, &rows, 200,
+                                        keys.data(), keys.size(), options));
+        return keys;
+      },
+      [&](const TestOptions& options) {
+        const manylane_pipo_parameters ctr = {
+            MANYLANE_PIPO_CTR, MANYLANE_ENCRYPT, {key.data(), 16}, {key.data(), 8}};
+        Data text(data.size());
+        EXPECT_OK(manylane_pipo_crypt(&ctr, data.data(), data.size(), text.data(), text.size(),
+                                      nullptr, options));
+        return text;
+      },
+      [&](const TestOptions& options) {
+        EXPECT_OK(manylane_encrypt_file(key.data(), key.size(), &plain, &secret, options));
+        EXPECT_OK(manylane_decrypt_file(key.data(), key.size(), &secret, &back, options));
+        return read_file(paths[2]);
+      }};
+  for (const auto& call : calls) {
+    SCOPED_TRACE(&call - calls);
+    const Data expected = call(TestOptions("cpu", 1));
+    EXPECT_TRUE(passes_in_a_child([&] {
+      start_failing(Resource::threads, 0, Failure::for_good);
+      EXPECT_TRUE(call(TestOptions("cpu", 4)) == expected);
+      EXPECT_TRUE(stop_failing());
+    }));
   }
 }
 
 // The sweeps would pass in silence if the library found a way round the injector.
-TEST(Injector, ReachesEveryResource) {
+TEST(Injector, ReachesMemoryReadsAndWrites) {
   Scene scene;
   for (const Resource resource : {Resource::memory, Resource::reads, Resource::writes}) {
     start_failing(resource, 0, Failure::for_good);
@@ -89,11 +141,6 @@ TEST(Injector, ReachesEveryResource) {
     EXPECT_TRUE(stop_failing());
     EXPECT_NE(status, MANYLANE_OK);
   }
-  const Data data(16 << 20);
-  const TestOptions many_threads("cpu", 16);
-  start_failing(Resource::threads, 0, Failure::for_good);
-  EXPECT_EQ(TestAlgorithm("kt128").hash(data, many_threads).size(), 32U);
-  EXPECT_TRUE(stop_failing());
 }
 
 }  // namespace
