@@ -96,9 +96,17 @@ void Console::flush() {
   output_.clear();
 }
 
-void Console::complain(std::string_view message) {
+void Console::complain(std::string_view message, std::string_view rest) {
   flush();
-  write_all(STDERR_FILENO, std::string("manylane: ").append(message).append("\n"));
+  const std::string_view parts[] = {"manylane: ", message, rest, "\n"};
+  try {
+    // One write keeps the line whole among those of other processes.
+    std::string line;
+    for (const std::string_view part : parts) line += part;
+    write_all(STDERR_FILENO, line);
+  } catch (const std::bad_alloc&) {
+    for (const std::string_view part : parts) write_all(STDERR_FILENO, part);
+  }
 }
 
 int Console::tick(void* console, const manylane_progress* progress) {

@@ -15,8 +15,8 @@ class Console {
   void print(std::string_view text);
   void flush();
 
-  // "manylane: message" on standard error.
-  void complain(std::string_view message);
+  // "manylane: message" on standard error, even when no memory is left.
+  void complain(std::string_view message, std::string_view rest = {});
 
   // The errno of the first write to standard output that failed, or 0.
   [[nodiscard]] int write_error() const { return write_error_; }

@@ -38,13 +38,8 @@ int run_command(const Command& command, int argc, char** argv, Console& console)
   } catch (const UsageError& error) {
     console.complain(std::string(error.what()) + " (see 'manylane " + std::string(command.name) +
                      " --help')");
-  } catch (const std::bad_alloc&) {
-    console.complain("out of memory");
-  } catch (const std::exception& error) {
-    // After a failed write, the error is only that the work was cancelled.
-    if (console.write_error() == 0) console.complain(error.what());
+    return command.failure_status;
   }
-  return command.failure_status;
 }
 
 int refuse_command(const std::string& name, Console& console) {
@@ -79,11 +74,22 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
 
   cli::Console console;
-  const cli::Command* command = argc > 1 ? cli::find_command(argv[1]) : nullptr;
-  const int status = command != nullptr ? cli::run_command(*command, argc - 1, argv + 1, console)
-                                        : cli::run_without_command(argc, argv, console);
-  console.flush();
-  if (console.write_error() == 0) return status;
-  console.complain(std::string("write error: ") + std::strerror(console.write_error()));
-  return command != nullptr ? command->failure_status : 1;
+  int failure_status = 1;
+  try {
+    const cli::Command* command = argc > 1 ? cli::find_command(argv[1]) : nullptr;
+    if (command != nullptr) failure_status = command->failure_status;
+    const int status = command != nullptr ? cli::run_command(*command, argc - 1, argv + 1, console)
+                                          : cli::run_without_command(argc, argv, console);
+    console.flush();
+    if (console.write_error() == 0) return status;
+  } catch (const std::bad_alloc&) {
+    console.complain("out of memory");
+  } catch (const std::exception& error) {
+    // After a failed write, the error is only that the work was cancelled.
+    if (console.write_error() == 0) console.complain(error.what());
+  }
+  if (console.write_error() != 0) {
+    console.complain("write error: ", std::strerror(console.write_error()));
+  }
+  return failure_status;
 }

@@ -15,7 +15,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def run(command, build_folder):
-    """run("sum", name, status=0) checks the exit status. `faults` are those of faults.cpp."""
+    """run("sum", name, status=0) checks any status but None. `faults` are those of faults.cpp."""
 
     def call(*arguments, status=0, faults=None, env=None, **options):
         program = build_folder / "manylane_with_faults" if faults else command
@@ -31,7 +31,7 @@ def run(command, build_folder):
             timeout=120,
             **options,
         )
-        assert result.returncode == status, result.stderr
+        assert status in (None, result.returncode), result.stderr
         result.errors = result.stderr.decode()
         return result
 

@@ -1,6 +1,7 @@
 // Stands between the command and the system. $MANYLANE_FAULTS lists the faults to cause; those of
 // reading strike only at a file whose name ends with "victim".
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -21,6 +22,7 @@ ssize_t __real_write(int, const void*, size_t);
 int __real_fsync(int);
 int __real_openat(int, const char*, int, ...);
 long __real_syscall(long, ...);
+void* __real__Znwm(size_t);
 }
 
 namespace {
@@ -35,6 +37,17 @@ bool wanted(const char* fault) {
 int fail(int os_error) {
   errno = os_error;
   return -1;
+}
+
+// "scarce-memory=N" fails the Nth allocation, and "no-memory=N" all from the Nth on. Both leave a
+// folder "struck", so that a test knows when N is past the last one.
+bool allocation_fails() {
+  static std::atomic<long> made = 0;
+  if (!wanted("memory=")) return false;
+  const long first = std::strtol(std::strchr(std::getenv("MANYLANE_FAULTS"), '=') + 1, nullptr, 10);
+  const long number = ++made;
+  if (number == first) mkdir("struck", 0700);
+  return wanted("no-memory=") ? number >= first : number == first;
 }
 
 // Every other call is interrupted, and the rest move only a few bytes.
@@ -76,6 +89,11 @@ bool before_read(int descriptor, off_t offset, size_t size) {
 }  // namespace
 
 extern "C" {
+
+void* __wrap__Znwm(size_t size) {  // operator new
+  if (allocation_fails()) throw std::bad_alloc();
+  return __real__Znwm(size);
+}
 
 ssize_t __wrap_read(int descriptor, void* buffer, size_t size) {
   if (is_interrupted(size)) return fail(EINTR);
