@@ -12,17 +12,23 @@ struct Machine {
   std::vector<const manylane_gpu*> gpus;
 };
 
+// A lack of memory says nothing about what the machine offers.
+bool is_offered(manylane_status status) {
+  if (status == MANYLANE_ERROR_MEMORY) manylane::check(status);
+  return status == MANYLANE_OK;
+}
+
 Machine inspect_machine() {
   Machine machine;
   for (const std::string& name : all_names(manylane_backend_list)) {
-    if (manylane_backend_check(name.c_str()) == MANYLANE_OK) {
+    if (is_offered(manylane_backend_check(name.c_str()))) {
       machine.backends.push_back(name);
     } else {
       machine.unavailable.emplace_back(name, manylane_last_error());
     }
   }
   const manylane_gpu* gpu = nullptr;
-  while (manylane_gpu_info(machine.gpus.size(), &gpu) == MANYLANE_OK && gpu != nullptr) {
+  while (is_offered(manylane_gpu_info(machine.gpus.size(), &gpu)) && gpu != nullptr) {
     machine.gpus.push_back(gpu);
   }
   return machine;

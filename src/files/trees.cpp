@@ -1,4 +1,4 @@
-// Threads draw work from one queue, in the order in which it lies on the disk: a group of small
+// Threads draw work from one queue, in the order of paths and offsets: a group of small
 // files, or the next stretch of a large one. Whoever finishes the stretch that a file's final node
 // is waiting for feeds it, while the others read on.
 #include <map>

@@ -23,6 +23,7 @@ int __real_fsync(int);
 int __real_openat(int, const char*, int, ...);
 long __real_syscall(long, ...);
 void* __real__Znwm(size_t);
+void* __real__ZnwmSt11align_val_t(size_t, std::align_val_t);
 }
 
 namespace {
@@ -77,6 +78,7 @@ void meddle(const fs::path& victim) {
 
 // True if this read is to fail.
 bool before_read(int descriptor, off_t offset, size_t size) {
+  if (wanted("memory=")) return false;  // what follows allocates
   std::error_code error;
   const fs::path path = fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor), error);
   if (!path.native().ends_with("victim")) return false;
@@ -93,6 +95,11 @@ extern "C" {
 void* __wrap__Znwm(size_t size) {  // operator new
   if (allocation_fails()) throw std::bad_alloc();
   return __real__Znwm(size);
+}
+
+void* __wrap__ZnwmSt11align_val_t(size_t size, std::align_val_t alignment) {
+  if (allocation_fails()) throw std::bad_alloc();
+  return __real__ZnwmSt11align_val_t(size, alignment);
 }
 
 ssize_t __wrap_read(int descriptor, void* buffer, size_t size) {

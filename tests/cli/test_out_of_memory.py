@@ -2,23 +2,27 @@
 
 import itertools
 import os
+import re
 from pathlib import Path
 
 import pytest
 
 OLD = b"the output of an earlier run"
 
-COMMANDS = [
-    "help sum",
-    "no-such-command",
-    "sum --no-such-flag",
-    "sum -r archive",
-    "sum -c list",
-    "seal archive -o out",
-    "verify archive manifest",
-    "verify damaged manifest --json",
-    "decrypt --key-file key -o out secret",
-]
+# With the status of each when it fails. For verify, 1 would mean that the folder differs.
+COMMANDS = {
+    "help sum": 1,
+    "no-such-command": 1,
+    "info --json": 1,
+    "sum --no-such-flag": 1,
+    "sum -r archive": 1,
+    "sum -a kt128 --threads 2 large": 1,
+    "sum -c list": 1,
+    "seal archive -o out": 1,
+    "verify archive manifest": 2,
+    "verify damaged manifest --json": 2,
+    "decrypt --key-file key -o out secret": 1,
+}
 
 
 @pytest.fixture
@@ -26,6 +30,7 @@ def inputs(run, key):
     for folder, content in ("archive", b"one"), ("damaged", b"two"):
         os.makedirs(f"{folder}/within")
         Path(f"{folder}/within/file").write_bytes(content)
+    Path("large").write_bytes(bytes(3 << 20))
     Path("list").write_bytes(run("sum", "-r", "archive").stdout)
     run("seal", "archive", "-o", "manifest")
     run("encrypt", "--key-file", key, "-o", "secret", "list")
@@ -36,8 +41,10 @@ def inputs(run, key):
 def test_each_allocation_may_fail(run, inputs, line, fault):
     def outcome(faults):
         Path("out").write_bytes(OLD)
-        result = run(*line.split(), status=None, faults=faults)
-        return result.returncode, result.stdout, result.errors, Path("out").read_bytes()
+        result = run(*line.split(), status=None, faults=faults, env={"CUDA_VISIBLE_DEVICES": ""})
+        # With no memory to read its CPU quota, the library settles for one thread.
+        printed = re.sub(rb'"threads": \d+', b"", result.stdout)
+        return result.returncode, printed, result.errors, Path("out").read_bytes()
 
     whole = outcome(None)
     names = set(os.listdir())
@@ -50,7 +57,8 @@ def test_each_allocation_may_fail(run, inputs, line, fault):
         assert set(os.listdir()) == names, number
         if result != whole:
             refusals += 1
-            assert status in (1, 2) and "memory" in errors, (number, result)
-            assert out in (OLD, whole[3]), number
+            assert status == COMMANDS[line] and "memory" in errors, (number, result)
+            # Only seal has something left to do, its summary, once its output is in place.
+            assert out == OLD or (line.startswith("seal") and out == whole[3]), number
     assert result == whole
     assert refusals > 0

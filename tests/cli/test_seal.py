@@ -20,6 +20,7 @@ from cli_helpers import (
     pycryptodome,
     read,
     sha3,
+    tool,
     write,
 )
 
@@ -294,3 +295,16 @@ def test_limits_of_paths(run, name, deepest, words):
         os.close(folder)
         # Too deep for shutil.rmtree.
         subprocess.run(["rm", "-rf", "d"], check=True)
+
+
+def test_reads_follow_the_order_of_paths_and_offsets(command):
+    """So that a spinning disk seeks little. Threads take the same reads in the same order."""
+    for name, size in [("b/2", 3 << 20), ("a", 100), ("c", 2 << 20), ("b/1", 5000)]:
+        write(f"in-order/{name}", bytes(size))
+    trace = [tool("strace"), "-f", "-y", "-s0", "-o", "calls", "-e", "trace=read,pread64"]
+    seal = [command, "seal", "in-order", "-o", "m", "--threads", "1"]
+    subprocess.run([*trace, *seal], capture_output=True)
+    calls = re.findall(rb"/in-order/([^>]+)>, [^,]+, \d+(?:, (\d+))?\) += [1-9]", read("calls"))
+    reads = [(name, int(offset or 0)) for name, offset in calls]
+    assert {name for name, _ in reads} == {b"a", b"b/1", b"b/2", b"c"}
+    assert len(reads) > 4 and reads == sorted(reads)
