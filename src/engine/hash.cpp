@@ -1,22 +1,15 @@
 #include "engine/hash.hpp"
 
-#include <algorithm>
-#include <numeric>
 #include <string>
 
 #include "engine/buffer.hpp"
+#include "engine/hash_interleaved.hpp"
 #include "engine/hash_on_device.hpp"
 #include "engine/hash_work.hpp"
-#include "engine/steps.hpp"
 #include "support/error.hpp"
 
 namespace manylane::engine {
 namespace {
-
-// A round is long enough to make the states' own trip cheap, and short enough that a staging buffer
-// holds hundreds of messages.
-constexpr size_t kRoundBytesPerMessage = size_t{32} << 10;
-constexpr size_t kLeastRoundSize = size_t{32} << 20;
 
 template <class Offset>
 size_t first_bad_offset(const Messages& messages) {
@@ -46,41 +39,6 @@ void check_offsets_of(const Messages& messages, const char* what, const Options&
   throw Error(MANYLANE_ERROR_OFFSETS, std::string(what) + ": item " + std::to_string(bad) +
                                           " runs from offset " + std::to_string(pair[0]) + " to " +
                                           std::to_string(pair[1]) + ", but " + fault);
-}
-
-size_t periods_per_round(const HashJob& job) {
-  const Messages& messages = job.messages;
-  const size_t wanted =
-      std::max(kRoundBytesPerMessage / messages.length, kLeastRoundSize / messages.period);
-  const size_t unit =
-      job.scheme.block_size / std::gcd<size_t>(messages.length, job.scheme.block_size);
-  return std::max<size_t>(wanted / unit, 1) * unit;
-}
-
-// Long interleaved messages advance together, some periods at a time, with their states in between.
-void run_interleaved(const HashJob& job, const Options& options) {
-  const size_t periods = periods_per_round(job);
-  if (job.messages.size / job.messages.period <= periods) return run(HashWork(job), options);
-
-  const size_t round_size = periods * job.messages.period;
-  const Buffer own_states(job.ends == nullptr ? job.messages.count * sizeof(State) : 0, options);
-  Steps steps(options, job.messages.size);
-  const auto run_round = [&](const HashJob& round) {
-    steps.run(round.messages.size, [&](const Options& step) { run(HashWork(round), step); });
-  };
-  HashJob rest = job;
-  while (rest.messages.size > round_size) {
-    HashJob round = rest;
-    round.messages.size = round_size;
-    round.suffix = {};
-    round.digests = nullptr;
-    round.ends = job.ends != nullptr ? job.ends : own_states.data<State>();
-    run_round(round);
-    rest.starts = round.ends;
-    rest.messages.data += round_size;
-    rest.messages.size -= round_size;
-  }
-  run_round(rest);
 }
 
 void absorb_on_gpu(const Scheme& scheme, State& state, const uint8_t* data, size_t blocks,

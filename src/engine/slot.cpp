@@ -113,10 +113,14 @@ Slot::~Slot() {
   gpu::destroy_stream(stream_);
 }
 
-void Slot::submit(const Work& work, size_t begin, size_t end) {
+void Slot::clear() {
   used_ = 0;
   delivery_count_ = 0;
   to_scatter_ = nullptr;
+}
+
+void Slot::submit(const Work& work, size_t begin, size_t end) {
+  clear();
   may_write_early_ = work.may_write_early();
   work.run_on_gpu(*this, begin, end);
 }

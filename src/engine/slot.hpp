@@ -29,6 +29,9 @@ class Slot final : public Transfer {
   Slot& operator=(const Slot&) = delete;
   ~Slot();
 
+  // Makes all of an idle slot's room free again.
+  void clear();
+
   // Queues a slice's uploads, kernels and downloads.
   void submit(const Work& work, size_t begin, size_t end);
 

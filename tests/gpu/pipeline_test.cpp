@@ -79,6 +79,36 @@ TEST_F(Pipeline, PinnedAndPageableMemoryOnEveryChoice) {
   }
 }
 
+TEST_F(Pipeline, TheLeavesOfAPinnedTreeOverlapItsUpload) {
+  const Data message = random_bytes(1'300'001);
+  const auto pinned = pinned_copy(message);
+  const TestOptions options = with_budget("cuda:0", kSmallBudget);
+  for (const char* name :
+       {"keccak-li-h4-d4-b128", "keccak-li-h3-d5-b72", "keccak-li-h2-d9-b1000"}) {
+    const TestAlgorithm tree(name);
+    for (const size_t size : {message.size(), size_t{7} * 32768 * 5}) {
+      const Data expected = tree.hash(View(message).first(size), TestOptions("cpu"));
+      EXPECT_EQ(tree.hash({pinned.get(), size}, options), expected) << name << ", " << size;
+
+      // A second update starts from the states of the first.
+      const TestHasher hasher = new_hasher(tree, options);
+      ASSERT_OK(manylane_hasher_update(hasher.get(), pinned.get(), size / 2));
+      ASSERT_OK(manylane_hasher_update(hasher.get(), pinned.get() + size / 2, size - size / 2));
+      Data digest(tree.digest_size());
+      ASSERT_OK(manylane_hasher_finish(hasher.get(), digest.data(), digest.size()));
+      EXPECT_EQ(digest, expected) << name << ", " << size;
+    }
+  }
+}
+
+TEST_F(Pipeline, TheStatesOfATallPinnedTreeOutlastItsRounds) {
+  const TestAlgorithm tree("keccak-li-h7-d4-b128");
+  const Data message = random_bytes((5 << 20) + 300);
+  const auto pinned = pinned_copy(message);
+  EXPECT_EQ(tree.hash({pinned.get(), message.size()}, TestOptions("cuda:0")),
+            tree.hash(message, TestOptions("cpu")));
+}
+
 TEST_F(Pipeline, ManyThreadsCallAtOnce) {
   std::vector<std::jthread> callers;
   for (size_t caller = 0; caller < 8; ++caller) {
