@@ -83,4 +83,9 @@ Survey survey(const Messages& messages, size_t long_size, size_t most, Stream st
 void launch(const HashJob& job, Stream stream, size_t skip_size = ~size_t{0});
 void launch(const Pbkdf2Job& job, Stream stream);
 
+// One launch for a job of interleaved Keccak messages on each of several buffers, which take the
+// place of its `data` and `size`. Their results follow one another. The list lies on the device
+// too.
+void launch_on_each(const HashJob& job, std::span<const Bytes> buffers, Stream stream);
+
 }  // namespace manylane::gpu

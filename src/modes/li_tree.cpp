@@ -56,10 +56,13 @@ const uint8_t* already_filled(const LiShape& li, size_t level, std::span<const B
   return values[0].data;
 }
 
+// Whether every leaf is used, and some get more than a block.
+bool wraps(const LiShape& li, size_t size) { return size > li.leaves * li.block_size; }
+
 // Leaves that are longer than a block cannot be listed, and many leaves are not worth listing.
 bool needs_own_job(const LiShape& li, size_t size, const engine::Options& options) {
   const size_t many_leaves = options.on_device() ? 1 << 11 : names_gpu(options) ? 1 << 16 : 64;
-  return size > li.leaves * li.block_size || used_leaves(li, size) >= many_leaves;
+  return wraps(li, size) || used_leaves(li, size) >= many_leaves;
 }
 
 // True if the messages are adjacent and of whole blocks, so that all their leaves are one run.
@@ -67,27 +70,52 @@ bool is_one_run(const LiShape& li, std::span<const Bytes> messages) {
   const uint8_t* next = messages[0].data;
   return std::ranges::all_of(messages, [&](Bytes message) {
     const bool follows = std::exchange(next, message.data + message.size) == message.data;
-    return follows && message.size % li.block_size == 0 &&
-           message.size <= li.leaves * li.block_size;
+    return follows && message.size % li.block_size == 0 && !wraps(li, message.size);
   });
+}
+
+// The leaves of several trees in GPU memory as one launch, which fills the device where one tree
+// would not. The longest go first, so that none starts late. Sets `values` for those trees.
+void hash_leaves_together(const LiShape& li, std::span<const Bytes> messages,
+                          std::vector<size_t> trees, uint8_t* output, std::span<Bytes> values,
+                          const engine::Options& options) {
+  std::ranges::stable_sort(trees, std::greater(), [&](size_t i) { return messages[i].size; });
+  const size_t size = li.leaves * kValueSize;
+  std::vector<Bytes> buffers;
+  for (const size_t i : trees) {
+    values[i] = {output + buffers.size() * size, size};
+    buffers.push_back(messages[i]);
+  }
+  const Placed list(buffers.data(), buffers.size() * sizeof(Bytes), options);
+  gpu::launch_on_each(node_job(LiShape::kLeaf, leaves_of(li, buffers[0]), output),
+                      {reinterpret_cast<const Bytes*>(list.data()), buffers.size()}, options.place);
 }
 
 // Writes the values of all used leaves to `output`, and says where each tree's are.
 std::vector<Bytes> hash_leaves(const LiShape& li, std::span<const Bytes> messages,
                                const engine::Buffer& output, const engine::Options& options) {
   const bool one_run = is_one_run(li, messages);
+  const auto goes_together = [&](Bytes message) {
+    return options.on_device() && messages.size() > 1 && wraps(li, message.size);
+  };
   const auto has_own_job = [&](Bytes message) {
-    return !one_run && (messages.size() == 1 || needs_own_job(li, message.size, options));
+    return !one_run && !goes_together(message) &&
+           (messages.size() == 1 || needs_own_job(li, message.size, options));
   };
   SideStreams streams(std::ranges::count_if(messages, has_own_job), options);
   std::vector<Bytes> values(messages.size());
   std::vector<Bytes> listed;
+  std::vector<size_t> together;
   // The shared job fills the output from the front, and the others from the back.
   const uint8_t* front = output.data();
   uint8_t* back = output.data() + output.size();
   for (size_t i = 0; i < messages.size(); ++i) {
     const Messages leaves = leaves_of(li, messages[i]);
     const size_t size = leaves.count * kValueSize;
+    if (goes_together(messages[i])) {
+      together.push_back(i);
+      continue;
+    }
     if (has_own_job(messages[i])) {
       back -= size;
       engine::run(node_job(LiShape::kLeaf, leaves, back), streams.next());
@@ -98,6 +126,10 @@ std::vector<Bytes> hash_leaves(const LiShape& li, std::span<const Bytes> message
     values[i] = {std::exchange(front, front + size), size};
   }
 
+  if (!together.empty()) {
+    back -= together.size() * li.leaves * kValueSize;
+    hash_leaves_together(li, messages, std::move(together), back, values, options);
+  }
   const size_t run_size = one_run ? output.size() / kValueSize * li.block_size : 0;
   const HashJob shared = node_job(
       LiShape::kLeaf, Messages::chunks(messages[0].data, run_size, li.block_size), output.data());

@@ -72,11 +72,28 @@ TEST_F(DeviceMemory, StatesToStartFromAndToResumeFrom) {
 }
 
 TEST_F(DeviceMemory, InterleavedLeaves) {
-  const Rows message = Rows::equal(1, (is_emulated() ? 1 << 20 : 9 << 20) + 77, 4);
-  for (const char* name : {"keccak-li-h6-d4-b128", "keccak-li-h7-d4-b128", "keccak-li-h2-d128-b24",
-                           "keccak-li-h1-d3-b200"}) {
+  // Aligned pieces of one block have a kernel of their own.
+  for (const auto& [skew, tail] : {std::pair<size_t, size_t>{4, 77}, {8, 77}, {0, 128}}) {
+    const Rows message = Rows::equal(1, (is_emulated() ? 1 << 20 : 9 << 20) + tail, skew);
+    for (const char* name : {"keccak-li-h6-d4-b128", "keccak-li-h7-d4-b128", "keccak-li-h8-d4-b128",
+                             "keccak-li-h2-d128-b24", "keccak-li-h1-d3-b200"}) {
+      const TestAlgorithm tree(name);
+      EXPECT_EQ(hex(device_digests(tree, message)), hex(cpu_digests(tree, message)))
+          << name << ", " << skew;
+    }
+  }
+}
+
+TEST_F(DeviceMemory, TheLeavesOfManyTreesInOneLaunch) {
+  for (const char* name : {"keccak-li-h1-d3-b128", "keccak-li-h1-d3-b40"}) {
     const TestAlgorithm tree(name);
-    EXPECT_EQ(hex(device_digests(tree, message)), hex(cpu_digests(tree, message))) << name;
+    for (const size_t leaves : count_for_each_kernel()) {
+      std::vector<size_t> sizes = Rows::ragged_sizes(leaves / 3, 2000);
+      for (size_t& size : sizes) size += 3 * 128 + 1;
+      sizes.insert(sizes.begin() + 1, {0, 100});
+      const Rows rows = Rows::of_sizes(sizes, 3);
+      EXPECT_TRUE(device_digests(tree, rows) == cpu_digests(tree, rows)) << name << ", " << leaves;
+    }
   }
 }
 

@@ -130,6 +130,39 @@ TEST_F(SimulatedGpu, MessagesLargerThanASlotStayWithinTheBudget) {
   }
 }
 
+TEST_F(SimulatedGpu, OverlappedLeavesKeepTheBudgetAndReportEachFault) {
+  const TestAlgorithm tree("keccak-li-h2-d4-b128");
+  const size_t size = 2 * kBudget;
+  const auto pinned = pinned_copy(View(rows_.bytes).first(size));
+  const auto hash = [&](Data& digest) {
+    return manylane_hash(tree, pinned.get(), size, digest.data(), digest.size(),
+                         with_budget("cuda:1", kBudget));
+  };
+  for (const auto& [call, status] : kFaults) {
+    for (const size_t spared : {0, 2}) {
+      start_afresh();
+      Data digest(tree.digest_size());
+      const Fault fault(call, status, call == Call::allocate_pinned ? 0 : spared);
+      EXPECT_STATUS(hash(digest), status) << "call " << static_cast<int>(call);
+      EXPECT_EQ(digest, Data(digest.size()));
+    }
+  }
+  start_afresh();
+  EXPECT_EQ(simulation::usage().device_size, 0U);
+  Data digest(tree.digest_size());
+  ASSERT_OK(hash(digest));
+  EXPECT_EQ(digest, tree.hash({pinned.get(), size}, TestOptions("cpu")));
+  EXPECT_LE(simulation::usage().peak_device_size, kBudget);
+  EXPECT_EQ(launches(), 9U + 2) << "the rounds, and a launch for each level above the leaves";
+}
+
+TEST_F(SimulatedGpu, ABatchOfTreesTakesALaunchALevel) {
+  const TestAlgorithm tree("keccak-li-h2-d4-b128");
+  const Rows rows = Rows::equal(30, 5000);
+  EXPECT_EQ(device_digests(tree, rows), cpu_digests(tree, rows));
+  EXPECT_EQ(launches(), 3U);
+}
+
 TEST_F(SimulatedGpu, EveryGpuDrawsFromTheQueue) {
   for (const char* backend : {"cuda", "hybrid"}) {
     start_afresh();

@@ -35,6 +35,16 @@ void require_job_on_device(const HashJob& job, Stream stream) {
   }
 }
 
+void hash_messages(const HashLaunch& launch) {
+  if (has_plain_pieces(launch)) {
+    for (size_t i = 0; i < launch.count; ++i) hash_message<LeafHasher, true>(launch, i);
+    return;
+  }
+  with_hasher(launch.job.scheme, [&]<class Hasher>() {
+    for (size_t i = 0; i < launch.count; ++i) hash_message<Hasher>(launch, i);
+  });
+}
+
 }  // namespace
 
 void copy_many(const Copy* copies, size_t count, Stream stream) {
@@ -73,10 +83,17 @@ void launch(const HashJob& job, Stream stream, size_t skip_size) {
       });
       return;
     }
-    const HashLaunch launch(job, skip_size);
-    with_hasher(job.scheme, [&]<class Hasher>() {
-      for (size_t i = 0; i < count; ++i) hash_message<Hasher>(launch, i);
-    });
+    hash_messages({job, skip_size});
+  });
+}
+
+void launch_on_each(const HashJob& job, std::span<const Bytes> buffers, Stream stream) {
+  require_device_memory(buffers.data(), buffers.size_bytes(), stream);
+  enqueue_kernel(stream, [=] {
+    const HashLaunch launch(job, buffers);
+    for (const Bytes buffer : buffers) require_device_memory(buffer.data, buffer.size, stream);
+    require_device_memory(job.digests, launch.count * job.digest_size, stream);
+    hash_messages(launch);
   });
 }
 

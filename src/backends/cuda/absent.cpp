@@ -31,6 +31,7 @@ void copy_many(const Copy*, size_t, Stream) { refuse_absent(); }
 void zero(void*, size_t, Stream) { refuse_absent(); }
 Survey survey(const Messages&, size_t, size_t, Stream) { refuse_absent(); }
 void launch(const HashJob&, Stream, size_t) { refuse_absent(); }
+void launch_on_each(const HashJob&, std::span<const Bytes>, Stream) { refuse_absent(); }
 void launch(const Pbkdf2Job&, Stream) { refuse_absent(); }
 void launch(const KeyBlocksJob&, Stream) { refuse_absent(); }
 void launch(const PipoJob&, Stream, PipoForm) { refuse_absent(); }

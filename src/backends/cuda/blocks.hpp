@@ -55,10 +55,24 @@ class Cursor {
     }
   }
 
+  MANYLANE_INLINE void skip_pieces(const Messages& messages, size_t count) {
+    at_ += count * messages.period;
+  }
+
  private:
   uintptr_t at_;
   int64_t piece_left_;
 };
+
+template <int unit, int count>
+MANYLANE_INLINE void load_aligned(uint32_t (&words)[count], uintptr_t address) {
+  constexpr int kUnitWords = unit / 4;
+  unrolled<count / kUnitWords>([&]<int u>() MANYLANE_INLINE_LAMBDA {
+    const Unit<unit> loaded = load_unit<unit>(address, u);
+    unrolled<kUnitWords>(
+        [&]<int w>() MANYLANE_INLINE_LAMBDA { words[u * kUnitWords + w] = loaded.words[w]; });
+  });
+}
 
 // Loads the aligned units that hold `size` bytes, and shifts those bytes into place.
 template <int unit, bool whole, int count>

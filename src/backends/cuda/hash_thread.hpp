@@ -1,15 +1,24 @@
 // What one thread does for one message of a hash job.
 #pragma once
 
+#include <span>
+
 #include "backends/cuda/blocks.hpp"
 #include "backends/cuda/hashers.hpp"
 
 namespace manylane::gpu {
 
+struct Located {
+  Messages messages;
+  size_t index;
+};
+
 struct HashLaunch {
   HashJob job;
   Trailer trailer;
   size_t skip_size;
+  const Bytes* buffers = nullptr;  // those of launch_on_each
+  size_t count;                    // of the messages in all buffers
 
   // A block is absorbed for as long as the message has at least this many bytes left. The count
   // goes below zero while the trailer is being absorbed.
@@ -19,7 +28,22 @@ struct HashLaunch {
       : job(job),
         trailer(job.suffix, job.scheme.pad_byte),
         skip_size(skip_size),
+        count(job.messages.count),
         least_left(job.ends != nullptr ? 1 : -int64_t{job.suffix.size}) {}
+
+  HashLaunch(const HashJob& job, std::span<const Bytes> each) : HashLaunch(job, ~size_t{0}) {
+    buffers = each.data();
+    count *= each.size();
+  }
+
+  [[nodiscard]] MANYLANE_INLINE Located locate(size_t index) const {
+    Messages messages = job.messages;
+    if (buffers == nullptr) return {messages, index};
+    const Bytes buffer = buffers[index / messages.count];
+    messages.data = buffer.data;
+    messages.size = buffer.size;
+    return {messages, index % messages.count};
+  }
 };
 
 // The padded blocks of one message, in the form that `Hasher` takes.
@@ -29,12 +53,14 @@ class BlockReader {
   static constexpr int kBlockSize = Hasher::kBlockSize;
   static constexpr int kUnit = Hasher::kLoadUnit;
 
-  MANYLANE_INLINE BlockReader(const HashLaunch& launch, size_t index)
-      : launch_(launch),
-        readable_(launch.job.messages, launch.job.messages[index]),
-        cursor_(launch.job.messages, launch.job.messages[index]),
-        left_(static_cast<int64_t>(launch.job.messages.size_of(index))),
-        starts_clear_(readable_.holds_units_of<kUnit>(cursor_.address(), 0)) {}
+  static MANYLANE_INLINE BlockReader of(const HashLaunch& launch, size_t index) {
+    if constexpr (Hasher::kHashesTrees) {
+      const auto [messages, own] = launch.locate(index);
+      return {launch, messages, own};
+    } else {
+      return {launch, launch.job.messages, index};
+    }
+  }
 
   [[nodiscard]] MANYLANE_INLINE bool is_skipped() const {
     return static_cast<size_t>(left_) >= launch_.skip_size;
@@ -53,6 +79,16 @@ class BlockReader {
     left_ -= kBlockSize;
   }
 
+  [[nodiscard]] MANYLANE_INLINE uintptr_t address() const { return cursor_.address(); }
+
+  // For pieces of one block each. Returns how many it has passed.
+  MANYLANE_INLINE size_t skip_whole_pieces() {
+    const size_t count = static_cast<size_t>(left_) / kBlockSize;
+    cursor_.skip_pieces(launch_.job.messages, count);
+    left_ %= kBlockSize;
+    return count;
+  }
+
   // For when too few warps run to hide each other's wait for memory, as in a launch's last wave.
   MANYLANE_INLINE void prefetch() const {
 #ifdef __CUDA_ARCH__
@@ -63,6 +99,13 @@ class BlockReader {
   }
 
  private:
+  MANYLANE_INLINE BlockReader(const HashLaunch& launch, const Messages& messages, size_t index)
+      : launch_(launch),
+        readable_(messages, messages[index]),
+        cursor_(messages, messages[index]),
+        left_(static_cast<int64_t>(messages.size_of(index))),
+        starts_clear_(readable_.holds_units_of<kUnit>(cursor_.address(), 0)) {}
+
   MANYLANE_INLINE void read_with_care(uint32_t (&block)[kBlockSize / 4]) {
     const int end = static_cast<int>(lesser<int64_t>(left_, kBlockSize));
     load_block<kUnit>(block, launch_.job.messages, readable_, cursor_, greater(end, 0));
@@ -92,13 +135,48 @@ MANYLANE_INLINE void write_digest(Hasher& hasher, uint8_t* digest, size_t size) 
   }
 }
 
-template <class Hasher>
+// Of the LI tree's leaves.
+using LeafHasher = KeccakHasher<128>;
+
+// Whether each piece of the messages is one aligned block of LeafHasher, as with the usual tree.
+inline bool has_plain_pieces(const HashLaunch& launch) {
+  const Messages& messages = launch.job.messages;
+  const Scheme& scheme = launch.job.scheme;
+  const uintptr_t low_bits =
+      reinterpret_cast<uintptr_t>(messages.data) | messages.stride | messages.period;
+  return scheme.primitive == Primitive::keccak && scheme.block_size == LeafHasher::kBlockSize &&
+         messages.layout == Layout::interleaved && messages.length == LeafHasher::kBlockSize &&
+         launch.buffers == nullptr && low_bits % LeafHasher::kLoadUnit == 0;
+}
+
+// With no cases to tell apart, each block can load during the permutation of the one before. That
+// counts where a tree has too few leaves for other warps to fill the wait.
+MANYLANE_INLINE void absorb_plain_pieces(LeafHasher& hasher, BlockReader<LeafHasher>& reader,
+                                         size_t period) {
+  uintptr_t address = reader.address();
+  size_t count = reader.skip_whole_pieces();
+  uint32_t block[LeafHasher::kBlockSize / 4];
+  const auto load = [&]() MANYLANE_INLINE_LAMBDA {
+    load_aligned<LeafHasher::kLoadUnit>(block, address);
+    address += period;
+  };
+  if (count != 0) load();
+  MANYLANE_KEEP_ROLLED
+  for (; count != 0; --count) {
+    hasher.add(block);
+    if (count != 1) load();
+    hasher.permute<LeafHasher::kRoundsPerTurn>();
+  }
+}
+
+template <class Hasher, bool plain_pieces = false>
 MANYLANE_INLINE void hash_message(const HashLaunch& launch, size_t index) {
   const HashJob& job = launch.job;
-  BlockReader<Hasher> reader(launch, index);
+  auto reader = BlockReader<Hasher>::of(launch, index);
   if (reader.is_skipped()) return;
   Hasher hasher(job.scheme, job.start);
   if (job.starts != nullptr) hasher = Hasher(job.scheme, job.starts[index]);
+  if constexpr (plain_pieces) absorb_plain_pieces(hasher, reader, job.messages.period);
   while (reader.has_more()) {
     uint32_t block[Hasher::kBlockSize / 4];
     reader.read(block);

@@ -54,10 +54,19 @@ class KeccakHasher {
   static constexpr uint32_t kLastBit = 0x80000000;
   static constexpr bool kSqueezes = true;
   static constexpr bool kPrefetches = true;
+  static constexpr bool kHashesTrees = true;
+
+  // Enough to make the loop's own instructions vanish. All 24 overflow the instruction cache.
+  static constexpr int kRoundsPerTurn = 4;
 
   MANYLANE_INLINE KeccakHasher(const Scheme& scheme, const State& start)
       : first_round_(keccak::kRounds - scheme.rounds) {
     unrolled<keccak::kWords>([&]<int w>() MANYLANE_INLINE_LAMBDA { state_[w] = start.words[w]; });
+  }
+
+  MANYLANE_INLINE void add(const uint32_t (&block)[rate / 4]) {
+    unrolled<rate / 8>([&]<int w>()
+                           MANYLANE_INLINE_LAMBDA { state_[w] ^= word_at<uint64_t>(block, w); });
   }
 
   MANYLANE_INLINE void absorb(const uint32_t (&block)[rate / 4]) {
@@ -91,14 +100,6 @@ class KeccakHasher {
   }
 
  private:
-  // Enough to make the loop's own instructions vanish. All 24 overflow the instruction cache.
-  static constexpr int kRoundsPerTurn = 4;
-
-  MANYLANE_INLINE void add(const uint32_t (&block)[rate / 4]) {
-    unrolled<rate / 8>([&]<int w>()
-                           MANYLANE_INLINE_LAMBDA { state_[w] ^= word_at<uint64_t>(block, w); });
-  }
-
   // A constant's high half has only its top bit, so adding it is an XOR, which the idle multiplier
   // pipe can do.
   MANYLANE_INLINE void round(int index) {
@@ -122,6 +123,7 @@ class LshHasher {
   static constexpr uint32_t kLastBit = 0;
   static constexpr bool kSqueezes = false;
   static constexpr bool kPrefetches = false;
+  static constexpr bool kHashesTrees = false;
 
   MANYLANE_INLINE LshHasher(const Scheme& /*scheme*/, const State& start) {
     unrolled<lsh::kWords>([&]<int w>() MANYLANE_INLINE_LAMBDA {

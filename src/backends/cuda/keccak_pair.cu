@@ -63,9 +63,9 @@ template <int rate>
 __global__ void __launch_bounds__(kBlockThreads)
     pair_kernel(const __grid_constant__ HashLaunch launch) {
   const HashJob& job = launch.job;
-  const size_t index = lesser(thread_index() / 2, job.messages.count - 1);
-  BlockReader<KeccakHasher<rate>> reader(launch, index);
-  bool busy = thread_index() / 2 < job.messages.count && !reader.is_skipped();
+  const size_t index = lesser(thread_index() / 2, launch.count - 1);
+  auto reader = BlockReader<KeccakHasher<rate>>::of(launch, index);
+  bool busy = thread_index() / 2 < launch.count && !reader.is_skipped();
   Halves state;
   unrolled<keccak::kWords>([&]<int w>() {
     const bool own_start = busy && job.starts != nullptr;
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 void launch_pairs(const HashLaunch& launch, Stream stream) {
   keccak::with_rate(launch.job.scheme.block_size, [&]<int rate>() {
-    launch_threads(pair_kernel<rate>, 2 * launch.job.messages.count, stream, launch);
+    launch_threads(pair_kernel<rate>, 2 * launch.count, stream, launch);
   });
 }
 

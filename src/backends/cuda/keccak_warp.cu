@@ -69,9 +69,10 @@ __device__ uint64_t read_bytewise(const HashLaunch& launch, Cursor cursor, int64
 __global__ void __launch_bounds__(kBlockThreads)
     warp_kernel(const __grid_constant__ HashLaunch launch) {
   const HashJob& job = launch.job;
-  const Messages& messages = job.messages;
   const size_t index = thread_index() / kWarpSize;
-  if (index >= messages.count || messages.size_of(index) >= launch.skip_size) return;
+  if (index >= launch.count) return;
+  const auto [messages, own] = launch.locate(index);
+  if (messages.size_of(own) >= launch.skip_size) return;
   const int lane = static_cast<int>(threadIdx.x % kWarpSize);
   const int word = lesser(lane, keccak::kWords - 1);
   const int rate = job.scheme.block_size;
@@ -79,9 +80,9 @@ __global__ void __launch_bounds__(kBlockThreads)
   const WarpState state(word);
   uint64_t value = job.starts != nullptr ? job.starts[index].words[word] : job.start.words[word];
 
-  Cursor cursor(messages, messages[index]);
+  Cursor cursor(messages, messages[own]);
   cursor.advance(messages, 8 * word);
-  auto left = static_cast<int64_t>(messages.size_of(index));
+  auto left = static_cast<int64_t>(messages.size_of(own));
   // A word that one load can bring is asked for a block ahead. Nothing may touch it before it is
   // needed, or the warp waits for it there.
   const auto is_plain = [&] {
@@ -121,7 +122,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }  // namespace
 
 void launch_warps(const HashLaunch& launch, Stream stream) {
-  launch_threads(warp_kernel, launch.job.messages.count * kWarpSize, stream, launch);
+  launch_threads(warp_kernel, launch.count * kWarpSize, stream, launch);
 }
 
 }  // namespace manylane::gpu
