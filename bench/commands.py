@@ -81,6 +81,8 @@ class Benchmark:
         self.beside_openssl(files_name, files, count * size)
         self.beside_sum(large_name, self.large.parent, self.large_size)
         self.beside_sum(files_name, files[0].parent, count * size)
+        self.on_gpu(large_name, "kt128", self.large.parent, self.large_size)
+        self.on_gpu(files_name, "sha3-256", files[0].parent, count * size)
 
         count, size = 20_000 // self.shrink, 2 * KIB
         small = [self.folder / "small" / f"{i // 1000}" / f"{i:05}" for i in range(count)]
@@ -137,6 +139,18 @@ class Benchmark:
             rate("verify", size, verified).against(baseline, target),
             baseline,
         )
+
+    def on_gpu(self, name: str, algorithm: str, folder: Path, size: int) -> None:
+        """What "auto" gives up, if anything, by hashing files on the CPU."""
+        row = f"sum -a {algorithm} --backend cuda, {name}"
+        if "cuda" not in self.backends:
+            self.report.skip("speed", row, "there is no GPU")
+            return
+        command = self.sum("-a", algorithm, "-r", folder)
+        on_gpu, on_cpu = race([[*command, "--backend", "cuda"]], [command], rounds=2)
+        expect_same_digests(on_cpu, on_gpu, "its cuda back end")
+        baseline = rate("auto", size, on_cpu)
+        self.report.add("speed", row, rate("cuda", size, on_gpu).against(baseline, None), baseline)
 
     def peak(self, name: str, command: Command, allowance: int = 0) -> Figure:
         limit = 64 * MIB + 8 * MIB * self.cores + allowance

@@ -196,12 +196,14 @@ CELLS: dict[str, Callable[[Results], str]] = {
     "Prefetching": lambda r: by_height(r, "tree-prefetch", "1 thread"),
     "Leaves overlapped with transfers": lambda r: (
         f"{r.gain('tree-overlap', '128 MiB from pinned memory', 'pieces')}, "
-        f"{r.rate('tree-overlap', '128 MiB from pinned memory', 'pieces')} with the upload"
+        f"{r.rate('tree-overlap', '128 MiB from pinned memory', 'pieces')} with the upload. "
+        f"The library: {r.rate('tree-overlap', '128 MiB from pinned memory', 'library')}"
     ),
     "The root on the CPU": lambda r: by_size(r, "tree-root", "root on the CPU"),
     "Many trees at once": lambda r: (
         f"{r.gain('tree-files', 'files of 2 MiB', 'all trees at once', x=256)} one tree at a time, "
-        "for 256 files of 2 MiB"
+        "for 256 files of 2 MiB. "
+        f"The library: {r.gain('tree-files', 'files of 2 MiB', 'library', x=256)}"
     ),
     "Byte-sliced, 32 or 64 blocks at once": lambda r: pipo_on_cpu(r, "byte-sliced"),
     "Bit-sliced on the CPU": lambda r: pipo_on_cpu(r, "bit-sliced"),

@@ -93,11 +93,10 @@ void host(Session& session) {
   session.row("hybrid, pinned, sha3-256, 4 KiB messages", [&] { return hybrid(gpu()); });
 }
 
-Figures sweep_auto(Gpu& gpu, Memory memory, const char* algorithm, size_t longest, size_t largest) {
-  const uint8_t* data = host_input(gpu, memory, largest);
+Figures sweep_auto(Gpu& gpu, Memory memory, const char* algorithm, size_t longest) {
+  const uint8_t* data = host_input(gpu, memory, 4 * kGiB);
   Figures all;
   for (const size_t size : {kKiB, 16 * kKiB, 256 * kKiB, 4 * kMiB, 64 * kMiB, kGiB, 4 * kGiB}) {
-    if (size > largest) break;
     const Job job(gpu, memory, algorithm, rows_of(std::min(size, longest), data, size));
     for (Figure& figure :
          job.race_backends({"auto", "cpu", "cuda", "hybrid"}, {}, 0.85, {0.3, 3})) {
@@ -111,11 +110,11 @@ Figures sweep_auto(Gpu& gpu, Memory memory, const char* algorithm, size_t longes
 void automatic(Session& session) {
   const auto gpu = [&]() -> Gpu& { return Gpu::get(session); };
   session.row("pageable, sha3-256, 4 KiB messages",
-              [&] { return sweep_auto(gpu(), Memory::pageable, "sha3-256", kLength, 4 * kGiB); });
+              [&] { return sweep_auto(gpu(), Memory::pageable, "sha3-256", kLength); });
   session.row("pinned, sha3-256, 4 KiB messages",
-              [&] { return sweep_auto(gpu(), Memory::pinned, "sha3-256", kLength, 4 * kGiB); });
+              [&] { return sweep_auto(gpu(), Memory::pinned, "sha3-256", kLength); });
   session.row("pageable, kt128, one message",
-              [&] { return sweep_auto(gpu(), Memory::pageable, "kt128", kGiB, kGiB); });
+              [&] { return sweep_auto(gpu(), Memory::pageable, "kt128", 4 * kGiB); });
 }
 
 const Command kHost("host", "host data beside plain copies, and hybrid", host);

@@ -41,14 +41,12 @@ struct Batch {
   size_t length;
   std::optional<double> target;  // G/s for messages under 1 KiB, and GB/s for the rest
   bool unaligned = false;        // 3 bytes lie between the messages
-  size_t bytes = kBatchBytes;
 };
 
 constexpr Batch kBatches[] = {
     {"sha3-256", 64, 3.7},
     {"sha3-256", 55},
     {"sha3-256", 4 * kKiB, 480},
-    {"sha3-256", 4 * kKiB, 480, false, kGiB},
     {"sha3-256", 4 * kKiB, {}, true},
     {"sha3-512", 4 * kKiB, 255},
     {"lsh-512-512", 32, 4.4},
@@ -69,10 +67,10 @@ double time_batch(Gpu& gpu, const Hash& hash, const manylane_batch& messages) {
   return seconds;
 }
 
-Figures measure_batch(Gpu& gpu, const Batch& batch) {
+Figures measure_batch(Gpu& gpu, const Batch& batch, size_t bytes) {
   const Hash hash(batch.algorithm);
   const size_t stride = batch.length + (batch.unaligned ? 3 : 0);
-  const size_t count = std::min(batch.bytes / stride, kMostMessages);
+  const size_t count = std::min(bytes / stride, kMostMessages);
   const double seconds = time_batch(
       gpu, hash, manylane_batch_strided(gpu.input(kBatchBytes), batch.length, stride, count));
 
@@ -134,7 +132,9 @@ struct Tree {
 
 constexpr Tree kTrees[] = {
     {"keccak-li-h6-d4-b128", 4 * kGiB, 128, 110},
+    {"keccak-li-h6-d4-b128", kGiB, 128, 110},
     {"kt128", 4 * kGiB, 168, 150},
+    {"kt128", kGiB, 168, 150},
     {"parallelhash128", 4 * kGiB, 168},
     {"keccak-li-h9-d4-b128", 16 * kGiB, 128, 430},
 };
@@ -166,10 +166,12 @@ Figures measure_tree(Gpu& gpu, const Tree& tree) {
 
 void batches(Session& session) {
   for (const Batch& batch : kBatches) {
-    session.row(batch.algorithm + (", " + size_name(batch.length)) + " messages" +
-                    (batch.unaligned ? ", unaligned" : "") +
-                    (batch.bytes != kBatchBytes ? ", " + size_name(batch.bytes) + " in all" : ""),
-                [&] { return measure_batch(Gpu::get(session), batch); });
+    const std::string name = batch.algorithm + (", " + size_name(batch.length)) + " messages" +
+                             (batch.unaligned ? ", unaligned" : "");
+    session.row(name, [&] { return measure_batch(Gpu::get(session), batch, kBatchBytes); });
+    if (!batch.target) continue;
+    session.row(name + ", 1 GiB in all",
+                [&] { return measure_batch(Gpu::get(session), batch, kGiB); });
   }
   for (const char* algorithm : {"sha3-256", "lsh-512-512", "lsh-256-256"}) {
     session.row(algorithm + std::string(", ragged batch"),

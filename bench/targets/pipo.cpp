@@ -189,6 +189,7 @@ void pipo(Session& session) {
   beside_own_128({32, MANYLANE_PIPO_ECB}, 0.7);
   beside_own_128({32, MANYLANE_PIPO_CTR}, 0.7);
   beside_own_128({16, MANYLANE_PIPO_ECB, MANYLANE_DECRYPT}, 0.9);
+  beside_own_128({16, MANYLANE_PIPO_CTR, MANYLANE_DECRYPT}, 0.9);
   session.row("pipo-128 eax, 32 B packets", [&] { return race_packets(settings); });
   session.row("file format, one thread", [&] { return race_file_format(settings, 1); });
   session.row("file format, all threads",
