@@ -1,7 +1,6 @@
 #include "engine/hash_interleaved.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <numeric>
 
 #include "engine/buffer.hpp"
@@ -74,7 +73,7 @@ class BorrowedSlot {
   BorrowedSlot(const BorrowedSlot&) = delete;
   BorrowedSlot& operator=(const BorrowedSlot&) = delete;
   ~BorrowedSlot() {
-    if (slot_->settle(secret_) && std::uncaught_exceptions() == 0) Slot::put_back(std::move(slot_));
+    if (slot_->settle(secret_)) Slot::put_back(std::move(slot_));
   }
 
   Slot* operator->() const { return slot_.get(); }

@@ -74,8 +74,8 @@ bool is_one_run(const LiShape& li, std::span<const Bytes> messages) {
   });
 }
 
-// The leaves of several trees in GPU memory as one launch, which fills the device where one tree
-// would not. The longest go first, so that none starts late. Sets `values` for those trees.
+// The leaves of several trees in GPU memory share launches, to fill the device where one tree would
+// not. The longest go first, so that none starts late. Sets `values` for those trees.
 void hash_leaves_together(const LiShape& li, std::span<const Bytes> messages,
                           std::vector<size_t> trees, uint8_t* output, std::span<Bytes> values,
                           const engine::Options& options) {
@@ -87,8 +87,15 @@ void hash_leaves_together(const LiShape& li, std::span<const Bytes> messages,
     buffers.push_back(messages[i]);
   }
   const Placed list(buffers.data(), buffers.size() * sizeof(Bytes), options);
-  gpu::launch_on_each(node_job(LiShape::kLeaf, leaves_of(li, buffers[0]), output),
-                      {reinterpret_cast<const Bytes*>(list.data()), buffers.size()}, options.place);
+  const auto* const placed = reinterpret_cast<const Bytes*>(list.data());
+  // A launch picks its kernel by count, so a crowd of short trees must not pick it for a long one.
+  constexpr size_t kWidestRatio = 8;
+  for (size_t begin = 0, end = 0; begin < buffers.size(); begin = end) {
+    while (end < buffers.size() && buffers[end].size >= buffers[begin].size / kWidestRatio) ++end;
+    const Messages leaves = leaves_of(li, buffers[begin]);
+    gpu::launch_on_each(node_job(LiShape::kLeaf, leaves, output + begin * size),
+                        {placed + begin, end - begin}, options.place);
+  }
 }
 
 // Writes the values of all used leaves to `output`, and says where each tree's are.

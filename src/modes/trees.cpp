@@ -11,7 +11,7 @@
 namespace manylane::modes {
 namespace {
 
-// From this size on, a message fills all cores or a GPU by itself.
+// From this size on, a message fills all cores by itself, and its chunks fill a GPU.
 constexpr size_t kLargeMessage = size_t{16} << 20;
 
 // Neighbouring messages whose trees are hashed together.
@@ -34,11 +34,15 @@ class Plan {
     for (size_t i = 0; i < messages.count; ++i) total += weight(messages[i].size);
     const uint64_t budget = for_gpu_ ? options.gpu_budget / 2
                                      : std::clamp(total / (2 * threads), kLeastWeight, kMostWeight);
+    // An LI tree has no more leaves for being long, so on a device a low one still wants company.
+    constexpr size_t kLeavesThatFill = size_t{1} << 14;
+    const bool size_fills =
+        algorithm.is_chunked() || !options.on_device() || algorithm.li.leaves >= kLeavesThatFill;
     uint64_t used = budget;
     for (size_t i = 0; i < messages.count; ++i) {
       const size_t size = messages[i].size;
       const uint64_t added = weight(size);
-      if (size >= kLargeMessage || added >= std::max(budget, total / threads)) {
+      if ((size_fills && size >= kLargeMessage) || added >= std::max(budget, total / threads)) {
         large.push_back(i);
         used = budget;
         continue;

@@ -48,7 +48,10 @@ def test_only_the_figures_and_charts_that_have_results_change(saved, tmp_path):
     before = page.read_text(encoding="utf-8").splitlines()
     row = {"command": "tree-files", "row": "files of 2 MiB", "unit": "GB/s"}
     row |= {"variant": "all trees at once", "value": 7}
-    done = figures("--docs", tmp_path, saved(row | {"x": 1}, row | {"x": 256, "ratio": 123.456}))
+    largest = row | {"x": 256, "ratio": 123.456}
+    done = figures(
+        "--docs", tmp_path, saved(row | {"x": 1}, largest, largest | {"variant": "library"})
+    )
 
     assert done.returncode == 0
     assert "not on the page" not in done.stderr

@@ -83,8 +83,7 @@ TEST_F(Pipeline, TheLeavesOfAPinnedTreeOverlapItsUpload) {
   const Data message = random_bytes(1'300'001);
   const auto pinned = pinned_copy(message);
   const TestOptions options = with_budget("cuda:0", kSmallBudget);
-  for (const char* name :
-       {"keccak-li-h4-d4-b128", "keccak-li-h3-d5-b72", "keccak-li-h2-d9-b1000"}) {
+  for (const char* name : {"keccak-li-h4-d4-b128", "keccak-li-h3-d5-b72", "keccak-li-h2-d5-b200"}) {
     const TestAlgorithm tree(name);
     for (const size_t size : {message.size(), size_t{7} * 32768 * 5}) {
       const Data expected = tree.hash(View(message).first(size), TestOptions("cpu"));

@@ -132,18 +132,23 @@ TEST_F(SimulatedGpu, MessagesLargerThanASlotStayWithinTheBudget) {
 
 TEST_F(SimulatedGpu, OverlappedLeavesKeepTheBudgetAndReportEachFault) {
   const TestAlgorithm tree("keccak-li-h2-d4-b128");
-  const size_t size = 2 * kBudget;
+  const size_t size = kBudget / 2;
   const auto pinned = pinned_copy(View(rows_.bytes).first(size));
   const auto hash = [&](Data& digest) {
     return manylane_hash(tree, pinned.get(), size, digest.data(), digest.size(),
                          with_budget("cuda:1", kBudget));
   };
   for (const auto& [call, status] : kFaults) {
-    for (const size_t spared : {0, 2}) {
+    for (size_t spared = 0;; ++spared) {
       start_afresh();
       Data digest(tree.digest_size());
-      const Fault fault(call, status, call == Call::allocate_pinned ? 0 : spared);
-      EXPECT_STATUS(hash(digest), status) << "call " << static_cast<int>(call);
+      const Fault fault(call, status, spared);
+      const manylane_status result = hash(digest);
+      if (!Fault::struck()) {
+        EXPECT_GT(spared, 0U);
+        break;
+      }
+      EXPECT_STATUS(result, status) << "call " << static_cast<int>(call) << " after " << spared;
       EXPECT_EQ(digest, Data(digest.size()));
     }
   }
@@ -153,14 +158,32 @@ TEST_F(SimulatedGpu, OverlappedLeavesKeepTheBudgetAndReportEachFault) {
   ASSERT_OK(hash(digest));
   EXPECT_EQ(digest, tree.hash({pinned.get(), size}, TestOptions("cpu")));
   EXPECT_LE(simulation::usage().peak_device_size, kBudget);
-  EXPECT_EQ(launches(), 9U + 2) << "the rounds, and a launch for each level above the leaves";
+  EXPECT_EQ(launches(), 3U + 2) << "the rounds, and a launch for each level above the leaves";
 }
 
-TEST_F(SimulatedGpu, ABatchOfTreesTakesALaunchALevel) {
+TEST_F(SimulatedGpu, OverlappedLeavesCanBeCancelled) {
   const TestAlgorithm tree("keccak-li-h2-d4-b128");
-  const Rows rows = Rows::equal(30, 5000);
-  EXPECT_EQ(device_digests(tree, rows), cpu_digests(tree, rows));
-  EXPECT_EQ(launches(), 3U);
+  const size_t size = 128 * kBudget;
+  const auto pinned = pinned_copy(Data(size));
+  const TestOptions options = with_budget("cuda:1", kBudget);
+  const auto cancel = [](void* /*user*/, const manylane_progress* /*progress*/) { return 1; };
+  ASSERT_OK(manylane_options_set_progress(options, cancel, nullptr));
+  Data digest(tree.digest_size());
+  EXPECT_STATUS(manylane_hash(tree, pinned.get(), size, digest.data(), digest.size(), options),
+                MANYLANE_ERROR_CANCELLED);
+  EXPECT_LT(launches(), size / (kBudget / 4));
+}
+
+TEST_F(SimulatedGpu, TreesOfLikeSizeShareALaunchALevel) {
+  const TestAlgorithm tree("keccak-li-h2-d4-b128");
+  const auto launches_for = [&](const Rows& rows) {
+    start_afresh();
+    EXPECT_EQ(device_digests(tree, rows), cpu_digests(tree, rows));
+    return launches() - (rows.uniform ? 0 : 1);  // which checks the offsets
+  };
+  EXPECT_EQ(launches_for(Rows::equal(30, 5000)), 3U);
+  EXPECT_EQ(launches_for(Rows::of_sizes({16 << 20, 3 << 20})), 3U);
+  EXPECT_EQ(launches_for(Rows::of_sizes({90'000, 80'000, 5000, 3000})), 4U);
 }
 
 TEST_F(SimulatedGpu, EveryGpuDrawsFromTheQueue) {
