@@ -6,14 +6,14 @@
 namespace manylane::test {
 namespace {
 
-class DeviceMemory : public GpuTest {};
+class GpuMemory : public GpuTest {};
 
 // Every primitive and every rate.
 const char* const kAlgorithms[] = {"sha3-224",    "sha3-256",      "sha3-384",
                                    "sha3-512",    "turboshake128", "keccak-r1024-c576",
                                    "lsh-256-224", "lsh-512-512"};
 
-TEST_F(DeviceMemory, EveryLengthAtEveryAlignmentInOneBatch) {
+TEST_F(GpuMemory, EveryLengthAtEveryAlignmentInOneBatch) {
   constexpr size_t kLengths = 3 * kMaxBlockSize + 1;
   for (const size_t count : count_for_each_kernel()) {
     std::vector<size_t> sizes;
@@ -27,7 +27,7 @@ TEST_F(DeviceMemory, EveryLengthAtEveryAlignmentInOneBatch) {
   }
 }
 
-TEST_F(DeviceMemory, EqualLengthsAroundTheShortKernelsLimit) {
+TEST_F(GpuMemory, EqualLengthsAroundTheShortKernelsLimit) {
   for (const char* name : kAlgorithms) {
     const TestAlgorithm algorithm(name);
     for (const size_t length : {0, 1, 15, 16, 32, 55, 63, 64, 65, 136, 256, 300}) {
@@ -40,7 +40,7 @@ TEST_F(DeviceMemory, EqualLengthsAroundTheShortKernelsLimit) {
   }
 }
 
-TEST_F(DeviceMemory, SuffixesAndLongOutputs) {
+TEST_F(GpuMemory, SuffixesAndLongOutputs) {
   for (const size_t count : count_for_each_kernel()) {
     for (const Rows& rows : {Rows::of_sizes(Rows::ragged_sizes(count, 700), 1),
                              Rows::equal(count, 61), Rows::equal(count, 134)}) {
@@ -53,7 +53,7 @@ TEST_F(DeviceMemory, SuffixesAndLongOutputs) {
   }
 }
 
-TEST_F(DeviceMemory, StatesToStartFromAndToResumeFrom) {
+TEST_F(GpuMemory, StatesToStartFromAndToResumeFrom) {
   const Algorithm hmac("hmac-sha3-384");
   for (const size_t count : count_for_each_kernel()) {
     const Rows rows = Rows::of_sizes(Rows::ragged_sizes(count, 300));
@@ -71,7 +71,7 @@ TEST_F(DeviceMemory, StatesToStartFromAndToResumeFrom) {
   }
 }
 
-TEST_F(DeviceMemory, InterleavedLeaves) {
+TEST_F(GpuMemory, InterleavedLeaves) {
   // Aligned pieces of one block have a kernel of their own.
   for (const auto& [skew, tail] : {std::pair<size_t, size_t>{4, 77}, {8, 77}, {0, 128}}) {
     const Rows message = Rows::equal(1, (is_emulated() ? 1 << 20 : 9 << 20) + tail, skew);
@@ -84,7 +84,7 @@ TEST_F(DeviceMemory, InterleavedLeaves) {
   }
 }
 
-TEST_F(DeviceMemory, TheLeavesOfManyTreesInOneLaunch) {
+TEST_F(GpuMemory, TheLeavesOfManyTreesInOneLaunch) {
   for (const char* name : {"keccak-li-h1-d3-b128", "keccak-li-h1-d3-b40"}) {
     const TestAlgorithm tree(name);
     for (const size_t leaves : count_for_each_kernel()) {
@@ -97,7 +97,7 @@ TEST_F(DeviceMemory, TheLeavesOfManyTreesInOneLaunch) {
   }
 }
 
-TEST_F(DeviceMemory, AFewLongMessagesAmongManyShortOnes) {
+TEST_F(GpuMemory, AFewLongMessagesAmongManyShortOnes) {
   std::vector<size_t> sizes = Rows::ragged_sizes(many(), 300);
   sizes[3] = sizes[20] = (2 << 20) + 1;
   sizes.back() = 300 << 10;
@@ -111,7 +111,7 @@ TEST_F(DeviceMemory, AFewLongMessagesAmongManyShortOnes) {
   }
 }
 
-TEST_F(DeviceMemory, BadOffsetsAreNamedAndNothingIsWritten) {
+TEST_F(GpuMemory, BadOffsetsAreNamedAndNothingIsWritten) {
   const TestAlgorithm sha3("sha3-256");
   const DeviceData bytes(Data(100));
   const Data before(3 * 32, 0x55);
@@ -129,7 +129,7 @@ TEST_F(DeviceMemory, BadOffsetsAreNamedAndNothingIsWritten) {
   EXPECT_OK(hash({0, 50, 50, 100}));
 }
 
-TEST_F(DeviceMemory, MemoryOfTheWrongKindIsRefused) {
+TEST_F(GpuMemory, MemoryOfTheWrongKindIsRefused) {
   const TestAlgorithm sha3("sha3-256");
   Data host(32);
   const DeviceData device(host);

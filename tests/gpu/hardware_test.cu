@@ -6,7 +6,7 @@
 namespace manylane::test {
 namespace {
 
-class Hardware : public GpuTest {
+class GpuHardware : public GpuTest {
  protected:
   const TestAlgorithm sha3_{"sha3-256"};
 };
@@ -27,7 +27,7 @@ __global__ void fill(uint8_t* data, size_t size) {
   }
 }
 
-TEST_F(Hardware, InputStillBeingWrittenIsHashedWithoutWaiting) {
+TEST_F(GpuHardware, InputStillBeingWrittenIsHashedWithoutWaiting) {
   const Rows rows = Rows::equal(many(), 1000);
   const manylane_batch on_host = rows.batch();
   const gpu::Stream stream = gpu::create_stream(0);
@@ -54,7 +54,7 @@ TEST_F(Hardware, InputStillBeingWrittenIsHashedWithoutWaiting) {
   gpu::destroy_stream(stream);
 }
 
-TEST_F(Hardware, AFailureLeavesNoErrorBehindAndTheCurrentDeviceAsItWas) {
+TEST_F(GpuHardware, AFailureLeavesNoErrorBehindAndTheCurrentDeviceAsItWas) {
   int last = 0;
   ASSERT_EQ(cudaGetDeviceCount(&last), cudaSuccess);
   ASSERT_EQ(cudaSetDevice(--last), cudaSuccess);
@@ -72,9 +72,9 @@ TEST_F(Hardware, AFailureLeavesNoErrorBehindAndTheCurrentDeviceAsItWas) {
   ASSERT_EQ(cudaSetDevice(0), cudaSuccess);
 }
 
-class HugeOnHardware : public GpuTest {};
+class HugeOnGpuHardware : public GpuTest {};
 
-TEST_F(HugeOnHardware, BatchesAndTheirDigestsPassFourGibibytes) {
+TEST_F(HugeOnGpuHardware, BatchesAndTheirDigestsPassFourGibibytes) {
   constexpr size_t kSize = (size_t{9} << 29) + 12345;
   const DeviceData input(kSize);
   fill<<<4096, 256>>>(input.data(), kSize);

@@ -10,13 +10,13 @@ namespace {
 
 constexpr size_t kSmallBudget = size_t{1} << 20;
 
-class Pipeline : public GpuTest {
+class GpuPipeline : public GpuTest {
  protected:
   const TestAlgorithm lsh_{"lsh-256-256"};
   const TestAlgorithm sha3_{"sha3-256"};
 };
 
-TEST_F(Pipeline, EveryLayoutFarBeyondTheBudget) {
+TEST_F(GpuPipeline, EveryLayoutFarBeyondTheBudget) {
   const Rows rows = Rows::of_sizes(Rows::ragged_sizes(3000, 9000), 1);
   const std::vector<int32_t> narrow(rows.offsets.begin(), rows.offsets.end());
   std::vector<manylane_span> spans;
@@ -38,7 +38,7 @@ TEST_F(Pipeline, EveryLayoutFarBeyondTheBudget) {
   }
 }
 
-TEST_F(Pipeline, MessagesLargerThanAStagingBuffer) {
+TEST_F(GpuPipeline, MessagesLargerThanAStagingBuffer) {
   const Rows rows = Rows::of_sizes({10, 700'001, 0, 136 * 4000, 5});
   for (const char* backend : {"cuda", "hybrid"}) {
     EXPECT_EQ(digests_of(sha3_, rows.batch(), with_budget(backend, kSmallBudget)),
@@ -49,7 +49,7 @@ TEST_F(Pipeline, MessagesLargerThanAStagingBuffer) {
             tree.hash(rows.bytes, TestOptions("cpu")));
 }
 
-TEST_F(Pipeline, ADigestLargerThanAStagingBufferAsksForALargerBudget) {
+TEST_F(GpuPipeline, ADigestLargerThanAStagingBufferAsksForALargerBudget) {
   const TestAlgorithm shake("shake128", {.length = kSmallBudget});
   const manylane_batch batch = manylane_batch_strided("ab", 1, 1, 2);
   Data digests(2 * kSmallBudget);
@@ -58,14 +58,14 @@ TEST_F(Pipeline, ADigestLargerThanAStagingBufferAsksForALargerBudget) {
                 MANYLANE_ERROR_LIMIT, "raise the GPU budget");
 }
 
-TEST_F(Pipeline, ALongMessageWithADigestThatFillsMostOfAStagingBuffer) {
+TEST_F(GpuPipeline, ALongMessageWithADigestThatFillsMostOfAStagingBuffer) {
   const TestAlgorithm shake("shake128", {.length = kSmallBudget / 5});
   const Rows rows = Rows::of_sizes({300'000, 5});
   EXPECT_TRUE(digests_of(shake, rows.batch(), with_budget("cuda", kSmallBudget)) ==
               cpu_digests(shake, rows));
 }
 
-TEST_F(Pipeline, PinnedAndPageableMemoryOnEveryChoice) {
+TEST_F(GpuPipeline, PinnedAndPageableMemoryOnEveryChoice) {
   const Rows rows = Rows::equal(is_emulated() ? 2000 : 60'000, 4096);
   const Data expected = cpu_digests(lsh_, rows);
   const auto pinned = pinned_copy(rows.bytes);
@@ -79,7 +79,7 @@ TEST_F(Pipeline, PinnedAndPageableMemoryOnEveryChoice) {
   }
 }
 
-TEST_F(Pipeline, TheLeavesOfAPinnedTreeOverlapItsUpload) {
+TEST_F(GpuPipeline, TheLeavesOfAPinnedTreeOverlapItsUpload) {
   const Data message = random_bytes(1'300'001);
   const auto pinned = pinned_copy(message);
   const TestOptions options = with_budget("cuda:0", kSmallBudget);
@@ -100,7 +100,7 @@ TEST_F(Pipeline, TheLeavesOfAPinnedTreeOverlapItsUpload) {
   }
 }
 
-TEST_F(Pipeline, TheStatesOfATallPinnedTreeOutlastItsRounds) {
+TEST_F(GpuPipeline, TheStatesOfATallPinnedTreeOutlastItsRounds) {
   const TestAlgorithm tree("keccak-li-h7-d4-b128");
   const Data message = random_bytes((5 << 20) + 300);
   const auto pinned = pinned_copy(message);
@@ -108,7 +108,7 @@ TEST_F(Pipeline, TheStatesOfATallPinnedTreeOutlastItsRounds) {
             tree.hash(message, TestOptions("cpu")));
 }
 
-TEST_F(Pipeline, ManyThreadsCallAtOnce) {
+TEST_F(GpuPipeline, ManyThreadsCallAtOnce) {
   std::vector<std::jthread> callers;
   for (size_t caller = 0; caller < 8; ++caller) {
     callers.emplace_back([this, caller] {
@@ -123,7 +123,7 @@ TEST_F(Pipeline, ManyThreadsCallAtOnce) {
   }
 }
 
-TEST_F(Pipeline, AForkedChildIsToldWhyAndFinishesOnTheCpu) {
+TEST_F(GpuPipeline, AForkedChildIsToldWhyAndFinishesOnTheCpu) {
   const Rows rows = Rows::equal(2000, 4096);
   const TestOptions cuda("cuda");
   const Data expected = digests_of(lsh_, rows.batch(), cuda);

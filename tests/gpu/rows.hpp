@@ -127,7 +127,12 @@ inline Data device_digests(const TestAlgorithm& algorithm, const Rows& rows,
 
 class GpuTest : public ::testing::Test {
  protected:
-  void SetUp() override { skip_unless_usable("cuda"); }
+  void SetUp() override {
+    const std::string suite = ::testing::UnitTest::GetInstance()->current_test_suite()->name();
+    ASSERT_NE(suite.find("Gpu"), std::string::npos)
+        << "run.py picks tests for compute-sanitizer by name";
+    skip_unless_usable("cuda");
+  }
 
   // So many Keccak messages get a warp each, two threads each, and one thread each.
   static std::vector<size_t> count_for_each_kernel() {
