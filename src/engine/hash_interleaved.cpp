@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "engine/buffer.hpp"
 #include "engine/hash_work.hpp"

@@ -150,7 +150,7 @@ std::vector<Bytes> hash_leaves(const LiShape& li, std::span<const Bytes> message
 
 Messages leaves_of(const LiShape& li, Bytes message) {
   Messages leaves = Messages::chunks(message.data, message.size, li.block_size);
-  if (leaves.count > li.leaves) {
+  if (wraps(li, message.size)) {
     leaves.layout = Layout::interleaved;
     leaves.count = li.leaves;
     leaves.period = li.leaves * li.block_size;

@@ -3,9 +3,9 @@
 import itertools
 import os
 import re
-from pathlib import Path
 
 import pytest
+from cli_helpers import MIB, read, write
 
 OLD = b"the output of an earlier run"
 
@@ -28,10 +28,9 @@ COMMANDS = {
 @pytest.fixture
 def inputs(run, key):
     for folder, content in ("archive", b"one"), ("damaged", b"two"):
-        os.makedirs(f"{folder}/within")
-        Path(f"{folder}/within/file").write_bytes(content)
-    Path("large").write_bytes(bytes(3 << 20))
-    Path("list").write_bytes(run("sum", "-r", "archive").stdout)
+        write(f"{folder}/within/file", content)
+    write("large", bytes(3 * MIB))
+    write("list", run("sum", "-r", "archive").stdout)
     run("seal", "archive", "-o", "manifest")
     run("encrypt", "--key-file", key, "-o", "secret", "list")
 
@@ -40,11 +39,11 @@ def inputs(run, key):
 @pytest.mark.parametrize("line", COMMANDS)
 def test_each_allocation_may_fail(run, inputs, line, fault):
     def outcome(faults):
-        Path("out").write_bytes(OLD)
+        write("out", OLD)
         result = run(*line.split(), status=None, faults=faults, env={"CUDA_VISIBLE_DEVICES": ""})
         # With no memory to read its CPU quota, the library settles for one thread.
         printed = re.sub(rb'"threads": \d+', b"", result.stdout)
-        return result.returncode, printed, result.errors, Path("out").read_bytes()
+        return result.returncode, printed, result.errors, read("out")
 
     whole = outcome(None)
     names = set(os.listdir())
