@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times whole commands on files in the page cache, and measures their peak memory."""
+"""Times whole commands, on cached files and from the disk, and measures their peak memory."""
 
 import argparse
 import json
@@ -15,6 +15,8 @@ from processes import (
     Command,
     CommandError,
     Run,
+    evict,
+    file_system,
     make_small_files,
     race,
     run,
@@ -44,9 +46,11 @@ class Benchmark:
         self.program: Path = arguments.manylane.resolve()
         self.b3sum: str | None = shutil.which(arguments.b3sum)
         self.openssl: str | None = shutil.which(arguments.openssl)
+        self.fio: str | None = shutil.which(arguments.fio)
         self.shrink: int = arguments.shrink
         self.rounds = 9 if self.shrink == 1 else 1
         self.folder = folder
+        self.file_system = file_system(folder)
         self.report = report
         self.cores = len(os.sched_getaffinity(0))
         self.backends: list[str] = json.loads(run([self.program, "info", "--json"]).output)[
@@ -68,15 +72,16 @@ class Benchmark:
     def seal(self, folder: Path, *flags: str) -> Command:
         return [self.program, "seal", folder, "-o", folder.with_suffix(".manifest"), *flags]
 
-    def verify(self, folder: Path) -> Command:
-        return [self.program, "verify", folder, folder.with_suffix(".manifest")]
+    def verify(self, folder: Path, *flags: str) -> Command:
+        return [self.program, "verify", folder, folder.with_suffix(".manifest"), *flags]
 
     def speed(self) -> None:
         count, size = 2000 // self.shrink, 512 * KIB
         files = [self.folder / "files" / f"{i:04}" for i in range(count)]
         write_random_files(files, size)
-        large_name = f"one {self.large_size / GIB:g} GiB file"
-        files_name = f"{count:,} files of 512 KiB"
+        where = f"cached, {self.file_system}"
+        large_name = f"one {self.large_size / GIB:g} GiB file ({where})"
+        files_name = f"{count:,} files of 512 KiB ({where})"
         self.beside_b3sum(large_name)
         self.beside_openssl(files_name, files, count * size)
         self.beside_sum(large_name, self.large.parent, self.large_size)
@@ -87,7 +92,29 @@ class Benchmark:
         count, size = 20_000 // self.shrink, 2 * KIB
         small = [self.folder / "small" / f"{i // 1000}" / f"{i:05}" for i in range(count)]
         write_random_files(small, size)
-        self.beside_sum(f"{count:,} files of 2 KiB", self.folder / "small", count * size)
+        self.beside_sum(f"{count:,} files of 2 KiB ({where})", self.folder / "small", count * size)
+        self.beside_find()
+
+    def beside_find(self) -> None:
+        """Each round has new files of its own."""
+        folder, count = self.folder / "growing", 100_000 // self.shrink
+        make_small_files(folder, count)
+        run(self.seal(folder))
+        rounds = iter(range(2 * self.rounds))
+
+        def add_files() -> None:
+            if (number := next(rounds)) % 2 == 0:
+                write_random_files([folder / f"new{number}" / str(i) for i in range(100)], KIB)
+
+        update: Command = [self.program, "update", folder, folder.with_suffix(".manifest")]
+        find: Command = ["find", folder, "-printf", "%s %T@\\n"]
+        ours, theirs = race([update], [find], rounds=self.rounds, before=add_files)
+        if b"100 added" not in ours.output:
+            raise CommandError("update did not take in the new files")
+        baseline = Figure("find", 1 / theirs.seconds, "runs/s")
+        figure = Figure("manylane", 1 / ours.seconds, "runs/s")
+        name = f"update, {count:,} files and 100 new ones (cached, {self.file_system})"
+        self.report.add("speed", name, figure.against(baseline, self.target(0.4, 0.4)), baseline)
 
     def beside_b3sum(self, name: str) -> None:
         if self.b3sum is None:
@@ -98,14 +125,15 @@ class Benchmark:
         ours, theirs = race([command], [[self.b3sum, self.large]], rounds=self.rounds)
         expect_same_digests(ours, run([*command, "--backend", "portable"]), "its portable back end")
         baseline = rate(peer, self.large_size, theirs)
-        figure = rate("manylane", self.large_size, ours).against(baseline, self.target(0.6, 1.3))
+        target = self.target(0.95, 1.3) if self.file_system == "tmpfs" else self.target(0.9, 1.1)
+        figure = rate("manylane", self.large_size, ours).against(baseline, target)
         self.report.add("speed", f"sum -a kt128, {name}", figure, baseline)
 
         empty = self.folder / "empty"
         empty.touch()
         ours, theirs = race([self.sum(empty)], [[self.b3sum, empty]], rounds=100)
         baseline = Figure(peer, 1 / theirs.seconds, "runs/s")
-        figure = Figure("manylane", 1 / ours.seconds, "runs/s").against(baseline, 1)
+        figure = Figure("manylane", 1 / ours.seconds, "runs/s").against(baseline, 1.4)
         self.report.add("speed", "sum, an empty file", figure, baseline)
 
     def beside_openssl(self, name: str, files: list[Path], size: int) -> None:
@@ -117,15 +145,23 @@ class Benchmark:
         ours, theirs = race([self.sum(*files)], peers, rounds=self.rounds)
         expect_same_digests(ours, theirs, "openssl")
         baseline = rate(f"openssl in {len(peers)} processes", size, theirs)
-        figure = rate("manylane", size, ours).against(baseline, self.target(2.2, 3.5))
+        figure = rate("manylane", size, ours).against(baseline, self.target(2.5, 4))
         self.report.add("speed", f"sum, {name}", figure, baseline)
 
     def beside_sum(self, name: str, folder: Path, size: int) -> None:
-        summed, sealed, verified = race(
+        first = folder.with_suffix(".first")
+
+        def forget_first_seal() -> None:
+            first.unlink(missing_ok=True)
+            first.with_suffix(".first.state").unlink(missing_ok=True)
+
+        summed, sealed, sealed_again, verified = race(
             [self.sum("-a", "kt128", "-r", folder)],
+            [[self.program, "seal", folder, "-o", first]],
             [self.seal(folder)],
-            [self.verify(folder)],
+            [self.verify(folder, "--cached")],
             rounds=self.rounds,
+            before=forget_first_seal,
         )
         manifest = folder.with_suffix(".manifest").read_bytes()
         if not all(digest in manifest for digest in digests(summed.output)):
@@ -136,7 +172,8 @@ class Benchmark:
             "speed",
             f"seal and verify, {name}",
             rate("seal", size, sealed).against(baseline, target),
-            rate("verify", size, verified).against(baseline, target),
+            rate("seal again", size, sealed_again).against(baseline, target),
+            rate("verify --cached", size, verified).against(baseline, target),
             baseline,
         )
 
@@ -151,6 +188,40 @@ class Benchmark:
         expect_same_digests(on_cpu, on_gpu, "its cuda back end")
         baseline = rate("auto", size, on_cpu)
         self.report.add("speed", row, rate("cuda", size, on_gpu).against(baseline, None), baseline)
+
+    def disk(self) -> None:
+        if self.file_system == "tmpfs":
+            self.report.skip("disk", "verify", "tmpfs has no disk")
+            return
+        self.beside_fio()
+        count, size = 10_000 // self.shrink, 64 * KIB
+        files = [self.folder / "cold" / f"{i // 100:03}" / f"{i:05}" for i in range(count)]
+        write_random_files(files, size)
+        run(self.seal(self.folder / "cold"))
+        cat = ["sh", "-c", 'exec cat "$@" > /dev/null', "cat"]
+        share = -(-count // 16)
+        peers: list[Command] = [[*cat, *files[i : i + share]] for i in range(0, count, share)]
+        ours, theirs = race([self.verify(self.folder / "cold")], peers, before=lambda: evict(files))
+        baseline = rate(f"cat in {len(peers)} processes", count * size, theirs)
+        figure = rate("manylane", count * size, ours).against(baseline, self.target(0.9, 0.9))
+        name = f"verify, {count:,} files of 64 KiB (from the disk, {self.file_system})"
+        self.report.add("disk", name, figure, baseline)
+
+    def beside_fio(self) -> None:
+        """fio's figure is its own, which leaves out the time that it takes to start."""
+        name = f"verify, one {self.large_size / GIB:g} GiB file (from the disk, {self.file_system})"
+        if self.fio is None:
+            self.report.skip("disk", name, "fio was not found")
+            return
+        run(self.seal(self.large.parent))
+        flags = "--name=read --readonly --direct=1 --bs=1M --ioengine=libaio --iodepth=16"
+        fio = [self.fio, *flags.split(), "--output-format=json", f"--filename={self.large}"]
+        ours, theirs = race(
+            [self.verify(self.large.parent)], [fio], before=lambda: evict([self.large])
+        )
+        baseline = Figure("fio", json.loads(theirs.output)["jobs"][0]["read"]["bw_bytes"] / 1e9)
+        figure = rate("manylane", self.large_size, ours).against(baseline, self.target(0.9, 0.9))
+        self.report.add("disk", name, figure, baseline)
 
     def peak(self, name: str, command: Command, allowance: int = 0) -> Figure:
         limit = 64 * MIB + 8 * MIB * self.cores + allowance
@@ -169,6 +240,8 @@ class Benchmark:
             ),
             self.peak("seal", self.seal(folder, "-a", algorithm), allowance),
             self.peak("verify", self.verify(folder), allowance),
+            self.peak("verify --cached", self.verify(folder, "--cached"), allowance),
+            self.peak("update", [self.program, "update", *self.verify(folder)[2:]], allowance),
         )
 
     def memory(self) -> None:
@@ -206,16 +279,16 @@ class Benchmark:
 def measure(arguments: argparse.Namespace, report: Report) -> None:
     with scratch_folder(arguments.folder) as folder:
         benchmark = Benchmark(arguments, folder, report)
-        if arguments.only != "memory":
-            benchmark.speed()
-        if arguments.only != "speed":
-            benchmark.memory()
+        parts = {"speed": benchmark.speed, "disk": benchmark.disk, "memory": benchmark.memory}
+        for name in arguments.only or parts:
+            parts[name]()
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["speed", "memory"])
+    parser.add_argument("--only", choices=["speed", "disk", "memory"], action="append")
     parser.add_argument("--b3sum", default="b3sum", metavar="PATH")
+    parser.add_argument("--fio", default="fio", metavar="PATH")
     parser.add_argument("--openssl", default="openssl", metavar="PATH")
     parser.add_argument(
         "--shrink", type=int, default=1, choices=[1, 8, 64, 1024], help="divides every size"

@@ -6,7 +6,7 @@ import random
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -74,10 +74,29 @@ def run(*commands: Command) -> Run:
         return Run(seconds, peak, b"".join(output.read() for output in outputs))
 
 
-def race(*contenders: Sequence[Command], rounds: int = 3) -> list[Run]:
+def race(
+    *contenders: Sequence[Command], rounds: int = 3, before: Callable[[], None] = lambda: None
+) -> list[Run]:
     """Runs the contenders in turn, several times. Gives each one's fastest run."""
-    runs = [[run(*commands) for commands in contenders] for _ in range(rounds)]
+
+    def prepared_run(commands: Sequence[Command]) -> Run:
+        before()
+        return run(*commands)
+
+    runs = [[prepared_run(commands) for commands in contenders] for _ in range(rounds)]
     return [min(own, key=lambda each: each.seconds) for own in zip(*runs, strict=True)]
+
+
+def evict(paths: Sequence[Path]) -> None:
+    """Drops the files' contents from the page cache."""
+    os.sync()
+    for path in paths:
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def file_system(folder: Path) -> str:
+    return subprocess.check_output(["df", "--output=fstype", folder], text=True).split()[-1]
 
 
 @contextmanager
@@ -107,6 +126,7 @@ def write_random_files(paths: Sequence[Path], size: int) -> None:
         writes = [threads.submit(write, i, *piece) for i, piece in enumerate(pieces)]
     for each in writes:
         each.result()
+    os.sync()  # or the writing would go on during the timings
 
 
 FILES_IN_A_FOLDER = 1000

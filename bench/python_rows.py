@@ -82,14 +82,14 @@ class CApi:
         self.call("hash_batch", self.algorithm, ctypes.byref(batch), *digests, self.options)
 
 
-def arrays(size: int, backend: str) -> Iterator[Figure]:
-    table, c_api = random_table((16 << 20) // size, size), CApi(backend)
+def arrays(size: int, total: int, backend: str) -> Iterator[Figure]:
+    table, c_api = random_table(total // size, size), CApi(backend)
     ours, theirs = (numpy.empty((len(table), 32), numpy.uint8) for _ in range(2))
 
     def run(out: Any) -> Callable[[], object]:
         return lambda: manylane.hash_batch("sha3-256", table, out=out, backend=backend, threads=1)
 
-    times = race(12, lambda: c_api.hash_rows(table, theirs), run(ours), run(None))
+    times = race((200 << 20) // total, lambda: c_api.hash_rows(table, theirs), run(ours), run(None))
     expect(numpy.array_equal(ours, theirs))
     baseline, *rates = (table.size / seconds / 1e9 for seconds in times)
     for form, rate in zip(("out=", "new result"), rates, strict=True):
@@ -99,6 +99,46 @@ def arrays(size: int, backend: str) -> Iterator[Figure]:
 def hashlib_loop(rows: list[bytes]) -> list[bytes]:
     sha3_256 = hashlib.sha3_256
     return [sha3_256(row).digest() for row in rows]
+
+
+def repeated(call: Callable[[], object], times: int) -> Callable[[], object]:
+    return lambda: timeit.timeit(call, number=times)
+
+
+def few_rows(backend: str) -> Iterator[Figure]:
+    table, calls = random_table(8, ROW_SIZE), 500
+    rows = [row.tobytes() for row in table]
+    column = pyarrow.array(rows)
+    chosen = None if backend == "cpu" else backend  # so few rows never leave the CPU
+
+    def ours(messages: Any) -> Callable[[], Any]:
+        return lambda: manylane.hash_batch("sha3-256", messages, backend=chosen)
+
+    expected = hashlib_loop(rows)
+    expect(ours(rows)() == ours(column)().to_pylist() == expected)
+    expect(ours(table)().tobytes() == b"".join(expected))
+    contestants = lambda: hashlib_loop(rows), ours(rows), ours(table), ours(column)
+    times = race(50, *(repeated(call, calls) for call in contestants))
+    baseline, *rates = (calls * len(rows) / seconds / 1e6 for seconds in times)
+    forms = ("list", 2.0), ("NumPy rows", None), ("Arrow column", None)
+    for (form, target), rate in zip(forms, rates, strict=True):
+        yield Figure(form, rate, "M/s", "a hashlib loop", baseline, target=target)
+
+
+def dictionary(count: int, backend: str) -> Figure:
+    values = pyarrow.array([row.tobytes() for row in random_table(50, ROW_SIZE)])
+    codes = numpy.random.default_rng(1).integers(0, len(values), count, numpy.int32)
+    column = pyarrow.DictionaryArray.from_arrays(codes, values)
+
+    def ours(messages: Any) -> Any:
+        return manylane.hash_batch("sha3-256", messages, backend=backend, threads=1)
+
+    def by_hand() -> Any:
+        return ours(column.dictionary).take(column.indices)
+
+    expect(ours(column).equals(by_hand()))
+    rate, baseline = (count / seconds / 1e6 for seconds in race(8, lambda: ours(column), by_hand))
+    return Figure("manylane", rate, "M/s", "its values, then take", baseline, target=0.8)
 
 
 def columns(count: int, backend: str) -> Iterator[Figure]:
@@ -132,6 +172,32 @@ def columns(count: int, backend: str) -> Iterator[Figure]:
         yield Figure(variant, count / each / 1e6, "M/s").against(loop, target)
 
 
+def tables(count: int, backend: str) -> Iterator[Figure]:
+    """Four columns of strings, each of 4 to 28 bytes."""
+    random, letters = numpy.random.default_rng(1), random_table(count, 32) & 63 | 64
+    strings = []
+    for _ in range(4):
+        offsets = numpy.append(0, random.integers(4, 29, count).cumsum()).astype(numpy.int32)
+        buffers = [None, *map(pyarrow.py_buffer, (offsets, letters.copy()))]
+        strings.append(pyarrow.Array.from_buffers(pyarrow.string(), count, buffers))
+    fields = ([b"S%c%s" % (len(v), v.encode()) for v in column.to_pylist()] for column in strings)
+    encoded = pyarrow.array(map(b"".join, zip(*fields, strict=True)), pyarrow.binary(), size=count)
+
+    def ours(layout: str) -> Callable[[], Any]:
+        table = pyarrow.record_batch([column.cast(layout) for column in strings], list("abcd"))
+        return lambda: manylane.hash_rows("sha3-256", table, backend=backend, threads=1)
+
+    def already_encoded() -> Any:
+        return manylane.hash_batch("sha3-256", encoded, backend=backend, threads=1)
+
+    contestants = already_encoded, ours("string"), ours("string_view")
+    expect(all(run().equals(already_encoded()) for run in contestants[1:]))
+    baseline, *rates = (count / seconds / 1e6 for seconds in race(8, *contestants))
+    target = 0.6 if backend in ("cpu", "avx512") and "avx512" in manylane.backends() else 0.7
+    for form, rate in zip(("Arrow strings", "views, as in Polars"), rates, strict=True):
+        yield Figure(form, rate, "M/s", "the rows, already encoded", baseline, target=target)
+
+
 def importing() -> Figure:
     script = "from time import perf_counter as now; t = now(); import manylane; print(now() - t)"
     seconds = min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(10))
@@ -148,8 +214,15 @@ def main() -> None:
     report = Report(options)
     report.add("python", "start", importing())
     report.add("python", "sha3_256(64 B).digest()", one_message())
-    for size in (ROW_SIZE, 4096):
-        report.add("python", f"sha3-256, NumPy rows of {size} B", *arrays(size, options.backend))
+    report.add("python", "sha3-256, 8 rows of 64 B", *few_rows(options.backend))
+    for size, mebibytes in itertools.product((ROW_SIZE, 4096), (1, 16)):
+        title = f"sha3-256, {mebibytes} MiB of NumPy rows of {size} B"
+        report.add("python", title, *arrays(size, mebibytes << 20, options.backend))
+    title = f"sha3-256, {options.rows:,} rows of a dictionary of 50 values"
+    report.add("python", title, dictionary(options.rows, options.backend))
+    count = min(options.rows, 1_000_000)
+    title = f"sha3-256, hash_rows of {count:,} rows of four strings"
+    report.add("python", title, *tables(count, options.backend))
     rows = f"sha3-256, {options.rows:,} rows of 64 B"
     report.add("python", rows, *columns(options.rows, options.backend))
     report.finish()

@@ -2,12 +2,16 @@
 """Measures what ten times the input costs: at most 15 times the time and 10 times the memory."""
 
 import argparse
+import hashlib
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from processes import (
+    GIB,
     KIB,
     MIB,
     Command,
@@ -36,7 +40,8 @@ def folder_commands(program: Path, folder: Path) -> dict[str, Command]:
     return {
         "sum -r": [program, "sum", "-a", "kt128", "-r", folder],
         "seal": seal,
-        "verify": [program, "verify", folder, manifest],
+        "verify": [program, "verify", folder, manifest, "--cached"],
+        "update": [program, "update", folder, manifest],
     }
 
 
@@ -71,6 +76,29 @@ def file_size(program: Path, folder: Path, mebibytes: int) -> dict[str, Command]
     return folder_commands(program, folder / "large")
 
 
+def archive_size(program: Path, folder: Path, terabytes: int) -> dict[str, Command]:
+    """A made-up manifest of files of 1 GiB, beside one real file that can be checked."""
+    write_random_files([folder / "archive" / "real"], 100)
+    manifest, real = folder / "manifest", folder / "real.manifest"
+    run([program, "seal", folder / "archive", "-o", real])
+    lines = real.read_bytes().splitlines(keepends=True)[:-1]
+    pieces = b"".join(b"# piece %d %032x\n" % (index, index) for index in range(KIB))
+    videos = (
+        b"# size %d\nKT128 (videos/%06d) = %064x\n%s" % (GIB, number, number, pieces)
+        for number in range(terabytes * 10**12 // GIB)
+    )
+    fingerprint = hashlib.sha3_256()
+    with manifest.open("wb") as file:
+        for text in chain(lines, videos):
+            file.write(text)
+            fingerprint.update(text)
+        file.write(f"# manylane end SHA3-256 {fingerprint.hexdigest()}\n".encode())
+    return {
+        "verify --only": [program, "verify", folder / "archive", manifest, "--only", "real"],
+        "extract": [program, "extract", manifest, "--only", "videos", "-o", os.devnull],
+    }
+
+
 def tree_size(program: Path, folder: Path, leaves: int) -> dict[str, Command]:
     write_random_files([folder / "file"], 128 * leaves)
     height = len(str(leaves)) - 1
@@ -88,9 +116,10 @@ class Dimension:
 DIMENSIONS = [
     Dimension("lines", "lines", 10_000, lines),
     Dimension("output", "bytes of digest, and so of line", 100 * KIB, output_length),
-    Dimension("files", "files", 10_000, files),
     Dimension("depth", "levels", 100, depth),
     Dimension("size", "MiB", 32, file_size),
+    Dimension("files", "files", 100_000, files),
+    Dimension("archive", "TB in a manifest", 3, archive_size),
     Dimension("tree", "leaves", 100_000, tree_size),
 ]
 

@@ -1,6 +1,8 @@
-file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER cli_sources EXCLUDE REGEX ${MANYLANE_OTHER_SYSTEM})
 add_executable(manylane_cli ${cli_sources})
 set_target_properties(manylane_cli PROPERTIES OUTPUT_NAME manylane)
+target_include_directories(manylane_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(manylane_cli PRIVATE manylane_static)
 
 # Loading the shared C++ library would take longer than hashing a small file does.
@@ -11,7 +13,7 @@ if(MANYLANE_HAS_STATIC_RUNTIME)
 endif()
 
 # The command writes its own man page and completions, so a cross build needs an emulator for them.
-if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+if(WIN32 OR (CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR))
   return()
 endif()
 

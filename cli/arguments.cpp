@@ -6,7 +6,8 @@
 #include <charconv>
 #include <cstring>
 
-#include "words.hpp"
+#include "formatting.hpp"
+#include "os/arguments.hpp"
 
 namespace cli {
 namespace {
@@ -18,12 +19,11 @@ int code_of(const Option& option) {
   return option.letter != 0 ? option.letter : kFirstLongCode + static_cast<int>(option.flag);
 }
 
-[[noreturn]] void refuse_option(std::span<const Option> options, bool lacks_value,
-                                const char* word) {
+[[noreturn]] void refuse_option(std::span<const Option> options, const char* word) {
   const auto known = std::ranges::find(options, optopt, code_of);
   if (known != options.end()) {
     throw UsageError(std::string("--") + known->name +
-                     (lacks_value ? " needs a value" : " takes no value"));
+                     (known->argument.empty() ? " takes no value" : " needs a value"));
   }
   // What follows an = may be a key, given where a key file was meant.
   const std::string name = optopt != 0 ? std::string{'-', static_cast<char>(optopt)}
@@ -53,11 +53,22 @@ Arguments::Arguments(const Command& command, int argc, char** argv) : command_(c
           "a key is never an argument, since other users can see those: use --key-file");
     }
     const auto entry = std::ranges::find(command.options, code, code_of);
-    if (entry == command.options.end())
-      refuse_option(command.options, code == ':', argv[optind - 1]);
-    given_.emplace_back(entry->flag, optarg);
+    if (entry == command.options.end()) refuse_option(command.options, argv[optind - 1]);
+    if (entry->flag == Flag::output && std::string_view(optarg).starts_with("--")) {
+      throw UsageError("--output needs a file's name, not the option " + printable(optarg));
+    }
+    const bool is_path = entry->values.kind == Values::Kind::files || entry->flag == Flag::exclude;
+    given_.emplace_back(entry->flag,
+                        is_path ? paths_.emplace_back(os::as_path(optarg)).c_str() : optarg);
   }
-  operands_.assign(argv + optind, argv + argc);
+  for (char* const operand : std::span(argv + optind, argv + argc)) {
+    if (command.operands.kind != Values::Kind::files) {
+      operands_.push_back(operand);
+      continue;
+    }
+    for (std::string& path : os::expand(operand))
+      operands_.push_back(paths_.emplace_back(std::move(path)).c_str());
+  }
   if (!has(Flag::help)) check_operands();
 }
 
@@ -102,6 +113,27 @@ size_t Arguments::number(Flag flag, size_t otherwise) const {
     throw UsageError(name_of(flag) + " needs a whole number, not '" + printable(text) + "'");
   }
   return number;
+}
+
+std::vector<const char*> Arguments::values(Flag flag) const {
+  std::vector<const char*> values;
+  for (const auto& [given, value] : given_) {
+    if (given == flag) values.push_back(value);
+  }
+  return values;
+}
+
+double Arguments::quantity(Flag flag, std::span<const Unit> units,
+                           std::string_view expected) const {
+  const char* text = value(flag);
+  if (text == nullptr) return 0;
+  double number = 0;
+  const char* end =
+      std::from_chars(text, text + std::strlen(text), number, std::chars_format::fixed).ptr;
+  const auto unit = std::ranges::find(units, std::string_view(end), &Unit::first);
+  if (number > 0 && unit != units.end()) return number * unit->second;
+  throw UsageError(name_of(flag).append(" needs ").append(expected) + ", not '" + printable(text) +
+                   "'");
 }
 
 void Arguments::refuse(std::initializer_list<Flag> flags, std::string_view reason) const {

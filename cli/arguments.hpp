@@ -1,13 +1,14 @@
 // A subcommand's options and operands, as they were given.
 #pragma once
 
+#include <deque>
 #include <initializer_list>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "table.hpp"
+#include "commands.hpp"
 
 namespace cli {
 
@@ -29,6 +30,14 @@ class Arguments {
   [[nodiscard]] const char* required(Flag flag) const;
   [[nodiscard]] size_t number(Flag flag, size_t otherwise = 0) const;
 
+  // All that were given, in order.
+  [[nodiscard]] std::vector<const char*> values(Flag flag) const;
+
+  // A positive number with one of the units behind it, or 0 if none was given.
+  using Unit = std::pair<std::string_view, double>;
+  [[nodiscard]] double quantity(Flag flag, std::span<const Unit> units,
+                                std::string_view expected) const;
+
   // Throws "--name <reason>" if any of them was given.
   void refuse(std::initializer_list<Flag> flags, std::string_view reason) const;
 
@@ -40,6 +49,7 @@ class Arguments {
   void check_operands() const;
 
   const Command& command_;
+  std::deque<std::string> paths_;  // some of the pointers below lead here
   std::vector<std::pair<Flag, const char*>> given_;
   std::vector<const char*> operands_;
 };

@@ -52,9 +52,13 @@ class ListChecker {
     switch (result.verdict) {
       case MANYLANE_VERDICT_MATCH:
         ++matched_;
+        has_untagged_match_ |= result.assumed_algorithm != nullptr;
         if (verbosity_ != Flag::quiet) print(result, "OK");
         return;
-      case MANYLANE_VERDICT_MISMATCH: ++mismatched_; return print(result, "FAILED");
+      case MANYLANE_VERDICT_MISMATCH:
+        ++mismatched_;
+        if (result.assumed_algorithm != nullptr) assumed_ = result.assumed_algorithm;
+        return print(result, "FAILED");
       case MANYLANE_VERDICT_UNREADABLE:
         if (ignores_missing_ && result.os_error == ENOENT) {
           ++ignored_;
@@ -70,7 +74,11 @@ class ListChecker {
 
   // Even without --warn, a tag that cannot be used is named once.
   void take_malformed(const manylane_check_result& result) {
-    ++malformed_;
+    if (malformed_++ == 0) first_malformed_ = result.line;
+    if (malformed_ == 1 && result.reason != nullptr &&
+        result.verdict == MANYLANE_VERDICT_MALFORMED) {
+      first_reason_ = std::string(": ") + result.reason;
+    }
     if (verbosity_ == Flag::warn ||
         (result.verdict == MANYLANE_VERDICT_UNUSABLE_TAG && objections_.size() < kMostTagsNamed &&
          objections_.insert(result.message).second)) {
@@ -79,21 +87,37 @@ class ListChecker {
   }
 
   bool conclude() {
+    const Arguments& arguments = session_.arguments;
+    const bool fails_on_malformed =
+        malformed_ > 0 &&
+        arguments.last_of({Flag::strict, Flag::ignore_malformed}) != Flag::ignore_malformed;
+    const std::string first_malformed =
+        name_ + ": line " + std::to_string(first_malformed_) + " is malformed" + first_reason_;
     if (matched_ + mismatched_ + unreadable_ + ignored_ == 0) {
+      if (!first_reason_.empty()) console_.complain(first_malformed);
       console_.complain(name_ + ": no properly formatted checksum lines found");
       return false;
+    }
+    if (fails_on_malformed) {
+      warn(first_malformed +
+           "; a file may have gone unchecked, which only --ignore-malformed allows");
+    }
+    if (!assumed_.empty() && !has_untagged_match_ && !arguments.has(Flag::algorithm)) {
+      warn(name_ + ": no untagged line matches under " + assumed_ +
+           ", which was assumed; if the list has another algorithm, name it with -a");
     }
     warn_of(malformed_, "line is", "lines are", " improperly formatted");
     warn_of(unreadable_, "listed file", "listed files", " could not be read");
     warn_of(mismatched_, "computed checksum", "computed checksums", " did NOT match");
     if (ignores_missing_ && matched_ == 0) warn(name_ + ": no file was verified");
-    return matched_ > 0 && mismatched_ + unreadable_ == 0 &&
-           (malformed_ == 0 || !session_.arguments.has(Flag::strict));
+    return matched_ > 0 && mismatched_ + unreadable_ == 0 && !fails_on_malformed;
   }
 
   void print(const manylane_check_result& result, const char* verdict) {
     if (verbosity_ == Flag::status) return;
-    console_.print(std::string(result.escaped_name) + ": " + verdict + '\n');
+    std::string name = is_on_terminal_ ? printable(result.name) : result.escaped_name;
+    if (is_on_terminal_ && name != result.name) name.insert(0, 1, '\\');
+    console_.print(name + ": " + verdict + '\n');
   }
 
   void warn(const std::string& message) {
@@ -110,19 +134,25 @@ class ListChecker {
   std::string name_;
   std::optional<Flag> verbosity_;
   bool ignores_missing_;
+  bool is_on_terminal_ = os::is_terminal(os::kOutput);
   uint64_t matched_ = 0;
   uint64_t mismatched_ = 0;
   uint64_t unreadable_ = 0;
   uint64_t ignored_ = 0;
   uint64_t malformed_ = 0;
+  uint64_t first_malformed_ = 0;
+  std::string first_reason_;
   std::set<std::string> objections_;
+  std::string assumed_;  // the algorithm of an untagged line that did not match
+  bool has_untagged_match_ = false;
 };
 
 }  // namespace
 
 int run_check(Session& session) {
-  session.arguments.refuse({Flag::tag, Flag::binary, Flag::text, Flag::raw, Flag::recursive},
-                           "is meaningless when checking");
+  session.arguments.refuse(
+      {Flag::tag, Flag::binary, Flag::text, Flag::raw, Flag::recursive, Flag::links},
+      "is meaningless when checking");
   bool passed = true;
   for (const char* list : session.arguments.operands_or_dash()) {
     if (!ListChecker(session, list).run()) passed = false;

@@ -1,6 +1,4 @@
 // manylane keygen, encrypt and decrypt.
-#include <unistd.h>
-
 #include <array>
 #include <cerrno>
 #include <charconv>
@@ -46,6 +44,9 @@ void run_raw(Session& session, manylane_direction direction, const manylane_endp
   const Arguments& arguments = session.arguments;
   manylane_pipo_parameters parameters{raw_mode(arguments.value(Flag::raw)), direction,
                                       session.key()};
+  const bool is_padded =
+      parameters.mode == MANYLANE_PIPO_CBC_PKCS7 && !arguments.has(Flag::no_padding);
+  if (parameters.mode == MANYLANE_PIPO_CBC_PKCS7 && !is_padded) parameters.mode = MANYLANE_PIPO_CBC;
   Iv iv{};
   if (parameters.mode == MANYLANE_PIPO_ECB) {
     arguments.refuse({Flag::iv}, "does not go with ECB, which has no IV");
@@ -55,8 +56,13 @@ void run_raw(Session& session, manylane_direction direction, const manylane_endp
     parameters.iv = manylane::Input(iv);
   }
   uint64_t size = 0;
-  manylane::check(
-      manylane_pipo_crypt_file(&parameters, &input, &output, &size, session.options.get()));
+  const manylane_status status =
+      manylane_pipo_crypt_file(&parameters, &input, &output, &size, session.options.get());
+  if (is_padded && status == MANYLANE_ERROR_AUTHENTICATION) {
+    throw std::runtime_error(std::string(manylane_last_error()) +
+                             "; if the sender does not pad, give --no-padding");
+  }
+  manylane::check(status);
   if (size > MANYLANE_PIPO_DATA_LIMIT) {
     session.console.complain(
         "warning: more than " + std::to_string(MANYLANE_PIPO_DATA_LIMIT >> 20) +
@@ -69,11 +75,11 @@ int run_cipher(Session& session, manylane_direction direction) {
   if (!arguments.has(Flag::key_file)) throw UsageError("a key is needed: give --key-file");
   session.will_read(arguments.operands_or_dash()[0]);
   const manylane_endpoint input =
-      endpoint(arguments.operands_or_dash()[0], STDIN_FILENO, "standard input");
+      endpoint(arguments.operands_or_dash()[0], os::kInput, "standard input");
   const manylane_endpoint output =
-      endpoint(arguments.value(Flag::output, "-"), STDOUT_FILENO, "standard output");
+      endpoint(arguments.value(Flag::output, "-"), os::kOutput, "standard output");
   session.will_write(arguments.value(Flag::output, "-"));
-  if (output.path == nullptr && isatty(STDOUT_FILENO) != 0) {
+  if (output.path == nullptr && os::is_terminal(os::kOutput)) {
     if (direction == MANYLANE_ENCRYPT) {
       throw UsageError("encrypted data is not for a terminal: give -o, or redirect the output");
     }
@@ -84,7 +90,7 @@ int run_cipher(Session& session, manylane_direction direction) {
     run_raw(session, direction, input, output);
     return 0;
   }
-  arguments.refuse({Flag::iv}, "goes only with --raw");
+  arguments.refuse({Flag::iv, Flag::no_padding}, "goes only with --raw");
   const manylane_span key = session.key();
   const auto crypt = direction == MANYLANE_ENCRYPT ? manylane_encrypt_file : manylane_decrypt_file;
   manylane::check(crypt(key.data, key.size, &input, &output, session.options.get()));
@@ -100,7 +106,13 @@ int run_keygen(Session& session) {
   if (is_dash(path)) {
     throw UsageError("a key is not for standard output: give -o the name of a new file");
   }
-  const manylane_status status = manylane_key_file_generate(path, bits / 8);
+  const bool signs = session.arguments.has(Flag::sign);
+  session.arguments.refuse({signs ? Flag::bits : Flag::algorithm},
+                           signs ? "is not for --sign" : "needs --sign");
+  const manylane_status status =
+      signs ? manylane_signing_key_generate(path, session.arguments.value(Flag::algorithm),
+                                            session.options.get())
+            : manylane_key_file_generate(path, bits / 8);
   if (status != MANYLANE_OK && manylane_last_errno() == EEXIST) {
     throw std::runtime_error(std::string(manylane_last_error()) + "; keygen never overwrites");
   }

@@ -1,6 +1,6 @@
 // Completion scripts. The one for bash needs nothing but bash.
+#include "formatting.hpp"
 #include "manual.hpp"
-#include "words.hpp"
 
 namespace cli {
 namespace {

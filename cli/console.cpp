@@ -1,14 +1,10 @@
 #include "console.hpp"
 
-#include <poll.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 
-#include "words.hpp"
+#include "formatting.hpp"
+#include "os/signals.hpp"
+#include "os/streams.hpp"
 
 namespace cli {
 namespace {
@@ -17,38 +13,6 @@ constexpr size_t kFlushSize = size_t{64} << 10;
 constexpr std::chrono::milliseconds kDrawingInterval(100);
 constexpr size_t kNarrowestBar = 8;
 constexpr size_t kWidestBar = 40;
-
-// Returns the errno, or 0.
-int write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = write(descriptor, text.data(), text.size());
-    if (written >= 0) {
-      text.remove_prefix(static_cast<size_t>(written));
-    } else if (errno == EAGAIN) {
-      pollfd output{descriptor, POLLOUT, 0};
-      poll(&output, 1, -1);
-    } else if (errno != EINTR) {
-      return errno;
-    }
-  }
-  return 0;
-}
-
-bool can_draw() {
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
-bool is_in_background() {
-  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
-  return foreground > 0 && foreground != getpgrp();
-}
-
-size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
 
 std::string time_in_words(double seconds) {
   constexpr double kLongest = 1000 * 3600 - 1;
@@ -92,8 +56,13 @@ void Console::print(std::string_view text) {
 
 void Console::flush() {
   erase();
-  if (write_error_ == 0) write_error_ = write_all(STDOUT_FILENO, output_);
+  if (write_error_ == 0) write_error_ = os::write_all(os::kOutput, output_);
   output_.clear();
+}
+
+void Console::close() {
+  flush();
+  if (write_error_ == 0) write_error_ = os::close_output();
 }
 
 void Console::complain(std::string_view message, std::string_view rest) {
@@ -103,9 +72,9 @@ void Console::complain(std::string_view message, std::string_view rest) {
     // One write keeps the line whole among those of other processes.
     std::string line;
     for (const std::string_view part : parts) line += part;
-    write_all(STDERR_FILENO, line);
+    os::write_all(os::kErrors, line);
   } catch (const std::bad_alloc&) {
-    for (const std::string_view part : parts) write_all(STDERR_FILENO, part);
+    for (const std::string_view part : parts) os::write_all(os::kErrors, part);
   }
 }
 
@@ -123,21 +92,21 @@ int Console::tick(void* console, const manylane_progress* progress) {
     self.next_drawing_ = now + kDrawingInterval;
     self.draw(*progress);
   }
-  return self.write_error_;
+  return os::is_interrupted() ? 1 : self.write_error_;
 }
 
 void Console::draw(const manylane_progress& progress) {
-  if (!shows_progress_) shows_progress_ = can_draw();
-  if (!*shows_progress_ || is_in_background()) return;
-  const size_t width = terminal_width() - 1;
+  const size_t columns = shows_progress_ ? os::drawable_width() : 0;
+  if (columns == 0) return;
+  const size_t width = columns - 1;
   const std::chrono::duration<double> reading = Clock::now() - reading_since_;
   const std::string line = progress_line(progress, reading.count(), width);
-  write_all(STDERR_FILENO, '\r' + line.substr(0, width) + "\x1b[K");
+  os::write_all(os::kErrors, '\r' + line.substr(0, width) + "\x1b[K");
   is_drawn_ = true;
 }
 
 void Console::erase() {
-  if (is_drawn_) write_all(STDERR_FILENO, "\r\x1b[K");
+  if (is_drawn_) os::write_all(os::kErrors, "\r\x1b[K");
   is_drawn_ = false;
 }
 

@@ -4,7 +4,6 @@
 #include <manylane/core.h>
 
 #include <chrono>
-#include <optional>
 #include <string>
 
 namespace cli {
@@ -14,6 +13,7 @@ class Console {
   // Output is gathered, and leaves in whole lines at least at every tick.
   void print(std::string_view text);
   void flush();
+  void close();
 
   // "manylane: message" on standard error, even when no memory is left.
   void complain(std::string_view message, std::string_view rest = {});
@@ -23,7 +23,8 @@ class Console {
 
   void never_show_progress() { shows_progress_ = false; }
 
-  // A manylane_progress_fn. It cancels the work once its output has nowhere to go.
+  // A manylane_progress_fn. It cancels the work once its output has nowhere to go, or Ctrl-C has
+  // been pressed.
   static int tick(void* console, const manylane_progress* progress);
 
  private:
@@ -34,7 +35,7 @@ class Console {
 
   std::string output_;
   int write_error_ = 0;
-  std::optional<bool> shows_progress_;
+  bool shows_progress_ = true;
   bool is_drawn_ = false;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_drawing_ = start_ + std::chrono::seconds(1);

@@ -1,11 +1,9 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 
 #include "manual.hpp"
+#include "os/arguments.hpp"
+#include "os/signals.hpp"
 #include "session.hpp"
 
 namespace cli {
@@ -13,17 +11,18 @@ namespace {
 
 constexpr int kNoSuchCommand = 2;
 
-// A file must not take the number of a closed standard stream, and with it that stream's output.
-// The stand-in is opened the wrong way round, so that using it fails as it would have.
-void hold_closed_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
-}
-
 const Command* find_command(std::string_view name) {
   const auto command = std::ranges::find(commands(), name, &Command::name);
   return command != commands().end() ? &*command : nullptr;
+}
+
+// A script that asks for JSON gets it even if the job cannot be done.
+void print_error_as_json(int argc, char** argv, const std::string& message, Console& console) {
+  const std::span<char*> words(argv, argc);
+  const auto end = std::ranges::find(words, std::string_view("--"));
+  if (std::find(words.begin(), end, std::string_view("--json")) == end) return;
+  console.print(R"({"ok": false, "error": )" + json_string(message) + "}\n");
+  console.flush();
 }
 
 int run_command(const Command& command, int argc, char** argv, Console& console) {
@@ -38,7 +37,11 @@ int run_command(const Command& command, int argc, char** argv, Console& console)
   } catch (const UsageError& error) {
     console.complain(std::string(error.what()) + " (see 'manylane " + std::string(command.name) +
                      " --help')");
+    print_error_as_json(argc, argv, error.what(), console);
     return command.failure_status;
+  } catch (const manylane::Exception& error) {
+    if (!os::is_interrupted()) print_error_as_json(argc, argv, error.what(), console);
+    throw;
   }
 }
 
@@ -70,21 +73,25 @@ int run_without_command(int argc, char** argv, Console& console) {
 }  // namespace cli
 
 int main(int argc, char** argv) {
-  cli::hold_closed_streams();
-  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
+  cli::os::hold_closed_streams();
+  cli::os::ignore_file_size_signal();
 
   cli::Console console;
   int failure_status = 1;
   try {
     const cli::Command* command = argc > 1 ? cli::find_command(argv[1]) : nullptr;
     if (command != nullptr) failure_status = command->failure_status;
+    cli::os::read_arguments(argc, argv);  // which may fail, so only now that the status is known
     const int status = command != nullptr ? cli::run_command(*command, argc - 1, argv + 1, console)
                                           : cli::run_without_command(argc, argv, console);
-    console.flush();
+    console.close();
+    cli::os::raise_deferred_interrupt();
     if (console.write_error() == 0) return status;
   } catch (const std::bad_alloc&) {
     console.complain("out of memory");
   } catch (const std::exception& error) {
+    console.flush();
+    cli::os::raise_deferred_interrupt();
     // After a failed write, the error is only that the work was cancelled.
     if (console.write_error() == 0) console.complain(error.what());
   }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "table.hpp"
+#include "commands.hpp"
 
 namespace cli {
 

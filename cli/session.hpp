@@ -3,14 +3,21 @@
 
 #include "arguments.hpp"
 #include "console.hpp"
-#include "streams.hpp"
-#include "words.hpp"
+#include "formatting.hpp"
+#include "os/streams.hpp"
 
 namespace cli {
 
+inline bool is_dash(std::string_view operand) { return operand == "-"; }
+
+// The file that an operand leads to. "-" stands for `stream`.
+inline std::optional<os::FileId> file_of(const char* operand, os::Stream stream) {
+  return is_dash(operand) ? os::identify(stream) : os::identify(operand);
+}
+
 class Session {
  public:
-  // Applies --backend and --threads, and reads --key-file.
+  // Applies the options that the library's options stand for, and reads --key-file.
   Session(const Arguments& arguments, Console& console);
 
   // Its data is null without --key-file.
@@ -29,10 +36,8 @@ class Session {
   manylane::Options options;
 
  private:
-  [[nodiscard]] bool is_key_file(const char* operand, int stream, mode_t type) const;
-
   Bytes key_;
-  struct stat key_status_ {};
+  std::optional<os::FileId> key_file_;
 };
 
 }  // namespace cli

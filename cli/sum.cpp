@@ -1,10 +1,6 @@
 // manylane sum, when it writes a list.
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <climits>
+#include <cctype>
 
 #include "session.hpp"
 
@@ -14,7 +10,9 @@ namespace {
 // As in cksum, "sha3" takes its size from --length.
 std::string algorithm_name(const Arguments& arguments, size_t length) {
   const char* name = arguments.value(Flag::algorithm, "sha3");
-  if (strcasecmp(name, "sha3") != 0) return name;
+  const auto in_lower_case = [](unsigned char letter) { return std::tolower(letter); };
+  if (!std::ranges::equal(std::string_view(name), std::string_view("sha3"), {}, in_lower_case))
+    return name;
   if (length == 0) return "sha3-256";
   if (length != 28 && length != 32 && length != 48 && length != 64) {
     throw UsageError("SHA-3 has 224, 256, 384 or 512 bits; shake256 has any length");
@@ -29,31 +27,20 @@ unsigned line_flags(const Arguments& arguments) {
          flag_if(arguments.last_of({Flag::binary, Flag::text}) == Flag::binary,
                  MANYLANE_LIST_BINARY) |
          flag_if(arguments.has(Flag::base64), MANYLANE_LIST_BASE64) |
-         flag_if(arguments.has(Flag::zero), MANYLANE_LIST_ZERO);
+         flag_if(arguments.has(Flag::zero), MANYLANE_LIST_ZERO) |
+         flag_if(os::is_terminal(os::kOutput), MANYLANE_LIST_PRINTABLE);
 }
 
 // The file that standard output goes to. After "sum -r . > list", its line could never be right.
 class OwnOutput {
  public:
-  OwnOutput() {
-    char path[PATH_MAX] = {};
-    if (fstat(STDOUT_FILENO, &status_) == 0 && S_ISREG(status_.st_mode) &&
-        readlink("/proc/self/fd/1", path, sizeof path - 1) > 0) {
-      name_ = last_name(path);
-    }
-  }
-
-  [[nodiscard]] bool is_at(const char* path) const {
-    return last_name(path) == name_ && !is_dash(path) && leads_to(path, STDIN_FILENO, status_);
+  [[nodiscard]] bool is_at(std::string_view path) const {
+    return path.substr(path.rfind('/') + 1) == name_ && !is_dash(path) &&
+           os::identify(path.data()) == os::identify(os::kOutput);
   }
 
  private:
-  static std::string_view last_name(std::string_view path) {
-    return path.substr(path.rfind('/') + 1);
-  }
-
-  struct stat status_ {};
-  std::string name_;  // spares a stat for every other file
+  std::string name_ = os::output_file_name();  // spares a stat for every other file
 };
 
 struct Writer {
@@ -89,8 +76,10 @@ int run_sum(Session& session) {
   session.will_write("-");
   if (arguments.has(Flag::check)) return run_check(session);
 
-  arguments.refuse({Flag::ignore_missing, Flag::quiet, Flag::status, Flag::strict, Flag::warn},
+  arguments.refuse({Flag::ignore_malformed, Flag::ignore_missing, Flag::quiet, Flag::status,
+                    Flag::strict, Flag::warn},
                    "is meaningful only when checking, with -c");
+  if (!arguments.has(Flag::recursive)) arguments.refuse({Flag::links}, "goes only with -r");
   if (arguments.has(Flag::raw)) {
     arguments.refuse({Flag::base64, Flag::recursive}, "does not go with --raw");
     if (paths.size() > 1) throw UsageError("--raw takes one file");

@@ -2,9 +2,16 @@
 set_target_properties(manylane_static PROPERTIES OUTPUT_NAME manylane EXPORT_NAME static)
 add_library(manylane::static ALIAS manylane_static)
 
-if(TARGET manylane_cli)
-  install(TARGETS manylane_cli)
-endif()
+install(TARGETS manylane_cli)
+
+# All that is installed, without the tests and benchmarks that the same folder may hold.
+add_custom_target(installable)
+foreach(target manylane manylane_static manylane_provider
+        manylane_cli manylane_cli_man manylane_cli_bash manylane_cli_zsh)
+  if(TARGET ${target})
+    add_dependencies(installable ${target})
+  endif()
+endforeach()
 
 if(SKBUILD)
   # A wheel cannot hold links, so the library's one file bears its soname.
@@ -17,7 +24,7 @@ endif()
 # A C program that links the static library must be told of the C++ runtime and of CUDA's.
 set(runtime_libraries ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(REMOVE_ITEM runtime_libraries ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
-list(APPEND runtime_libraries pthread)
+list(APPEND runtime_libraries ${MANYLANE_SYSTEM_LIBRARIES})
 if(MANYLANE_HAS_CUDA)
   find_library(MANYLANE_CUDART libcudart_static.a REQUIRED
                HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})

@@ -10,13 +10,14 @@ function(manylane_unite target)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${base})
     cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
     set_property(SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${group})
   endforeach()
 endfunction()
 
 get_property(test_areas GLOBAL PROPERTY manylane_test_objects)
-foreach(target manylane_core manylane_cli manylane_python
+foreach(target manylane_core manylane_cli manylane_python manylane_jni
         ${test_areas} test_support simulated_gpu
         manylane_harness manylane_bench manylane_bench_gpu manylane_experiments_gpu)
   if(TARGET ${target})

@@ -8,7 +8,7 @@ if(NOT OpenSSL_FOUND OR NOT TARGET OpenSSL::Crypto)
   return()
 endif()
 
-add_library(manylane_provider MODULE provider.cpp digests.cpp hmac.cpp pbkdf2.cpp)
+add_library(manylane_provider MODULE provider.cpp digests.cpp hmac.cpp hkdf.cpp pbkdf2.cpp)
 target_link_libraries(manylane_provider PRIVATE manylane::manylane OpenSSL::Crypto)
 set_target_properties(manylane_provider PROPERTIES OUTPUT_NAME manylane PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/ossl-modules

@@ -1,6 +1,5 @@
 #include <openssl/evp.h>
 
-#include <cstdio>
 #include <new>
 
 #include "provider.hpp"
@@ -16,17 +15,6 @@ struct Hmac {
         EVP_MAC_fetch(context.library.get(), OSSL_MAC_NAME_HMAC, other_providers));
     if (mac) other.reset(EVP_MAC_CTX_new(mac.get()));
     return other.get();
-  }
-
-  int set_key(const void* key, size_t size) {
-    char name[32];
-    std::snprintf(name, sizeof name, "hmac-%s", manylane_algorithm_name(lsh));
-    const manylane_parameters parameters{.key = {size != 0 ? key : "", size}};
-    manylane_algorithm* made = nullptr;
-    hasher.reset();
-    if (!succeeded(manylane_algorithm_new(name, &parameters, &made))) return 0;
-    const Algorithm keyed(made);
-    return start_hasher(made, hasher);
   }
 
   const Context& context;
@@ -66,7 +54,7 @@ int set(void* state, const OSSL_PARAM parameters[]) {
   const OSSL_PARAM* key = OSSL_PARAM_locate_const(parameters, OSSL_MAC_PARAM_KEY);
   if (key == nullptr) return 1;
   if (key->data_type != OSSL_PARAM_OCTET_STRING) return refuse("the key is not an octet string");
-  return hmac.set_key(key->data, key->data_size);
+  return start_hmac(hmac.lsh, {key->data, key->data_size}, hmac.hasher);
 }
 
 int start(void* state, const unsigned char* key, size_t key_size, const OSSL_PARAM parameters[]) {
@@ -75,7 +63,7 @@ int start(void* state, const unsigned char* key, size_t key_size, const OSSL_PAR
   if (hmac.lsh == nullptr) {
     return hmac.delegate() != nullptr && EVP_MAC_init(hmac.other.get(), key, key_size, nullptr);
   }
-  if (key != nullptr) return hmac.set_key(key, key_size);
+  if (key != nullptr) return start_hmac(hmac.lsh, {key, key_size}, hmac.hasher);
   return hmac.hasher ? succeeded(manylane_hasher_reset(hmac.hasher.get()))
                      : refuse("HMAC needs a key");
 }

@@ -143,16 +143,14 @@ const OSSL_PARAM* settable(void*, void*) { return Settings::names(); }
 
 }  // namespace
 
-const OSSL_ALGORITHM* kdfs() {
+OSSL_ALGORITHM pbkdf2() {
   static const OSSL_DISPATCH functions[] = {
       entry(OSSL_FUNC_KDF_NEWCTX, create),      entry(OSSL_FUNC_KDF_FREECTX, destroy),
       entry(OSSL_FUNC_KDF_DUPCTX, duplicate),   entry(OSSL_FUNC_KDF_RESET, reset),
       entry(OSSL_FUNC_KDF_DERIVE, derive),      entry(OSSL_FUNC_KDF_GETTABLE_CTX_PARAMS, gettable),
       entry(OSSL_FUNC_KDF_GET_CTX_PARAMS, get), entry(OSSL_FUNC_KDF_SETTABLE_CTX_PARAMS, settable),
       entry(OSSL_FUNC_KDF_SET_CTX_PARAMS, set), {}};
-  static const OSSL_ALGORITHM algorithms[] = {
-      {OSSL_KDF_NAME_PBKDF2, "provider=manylane", functions, "PBKDF2, over LSH-512 too"}, {}};
-  return algorithms;
+  return {OSSL_KDF_NAME_PBKDF2, "provider=manylane", functions, "PBKDF2, over LSH-512 too"};
 }
 
 }  // namespace manylane::provider

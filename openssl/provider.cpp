@@ -2,8 +2,9 @@
 
 #include <openssl/crypto.h>
 #include <openssl/err.h>
-#include <strings.h>
 
+#include <algorithm>
+#include <cstdio>
 #include <new>
 
 namespace manylane::provider {
@@ -25,6 +26,11 @@ int get(void*, OSSL_PARAM parameters[]) {
   return answer_text(OSSL_PROV_PARAM_NAME, "manylane") &&
          answer_text(OSSL_PROV_PARAM_VERSION, manylane_version()) &&
          answer(parameters, OSSL_PROV_PARAM_STATUS, 1);
+}
+
+const OSSL_ALGORITHM* kdfs() {
+  static const OSSL_ALGORITHM algorithms[] = {hkdf(), pbkdf2(), {}};
+  return algorithms;
 }
 
 const OSSL_ALGORITHM* query(void*, int operation, int* no_cache) {
@@ -69,9 +75,14 @@ const manylane_algorithm* Context::find(const OSSL_PARAM& digest) const {
   const char* name = nullptr;
   if (OSSL_PARAM_get_utf8_string_ptr(&digest, &name) != 1 || name == nullptr) return nullptr;
   for (size_t i = 0; i < lsh_names.size(); ++i) {
-    if (strcasecmp(name, lsh_names[i]) == 0) return lsh[i].get();
+    if (same_name(name, lsh_names[i])) return lsh[i].get();
   }
   return nullptr;
+}
+
+bool same_name(std::string_view a, std::string_view b) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 int refuse(const char* reason) {
@@ -88,6 +99,17 @@ int start_hasher(const manylane_algorithm* algorithm, Hasher& hasher) {
   const manylane_status status = manylane_hasher_new(algorithm, nullptr, &made);
   hasher.reset(made);
   return succeeded(status);
+}
+
+int start_hmac(const manylane_algorithm* lsh, manylane_span key, Hasher& hasher) {
+  char name[32];
+  std::snprintf(name, sizeof name, "hmac-%s", manylane_algorithm_name(lsh));
+  const manylane_parameters parameters{.key = Input(key.data, key.size)};
+  manylane_algorithm* made = nullptr;
+  hasher.reset();
+  if (!succeeded(manylane_algorithm_new(name, &parameters, &made))) return 0;
+  const Algorithm keyed(made);
+  return start_hasher(made, hasher);
 }
 
 int copy_hasher(const Hasher& from, Hasher& to) {

@@ -1,8 +1,8 @@
 // An OpenSSL 3 provider of the six LSH digests.
 //
-// OpenSSL's own HMAC, on which its PBKDF2 rests, refuses a block of more than 144 bytes, and
-// LSH-512's has 256. So the provider has an HMAC and a PBKDF2 too. A program fetches those by name
-// before it says which digest it wants, so they pass any digest but LSH on to another provider.
+// OpenSSL's own HMAC, on which its HKDF and PBKDF2 rest, refuses a block as large as LSH-512's 256
+// bytes. So the provider has those three too. A program fetches them by name before it says which
+// digest it wants, so they pass any digest but LSH on to another provider.
 #pragma once
 
 #include <openssl/core.h>
@@ -13,6 +13,7 @@
 #include <array>
 #include <manylane/manylane.hpp>
 #include <memory>
+#include <string_view>
 
 namespace manylane::provider {
 
@@ -33,11 +34,15 @@ struct Context {
   std::unique_ptr<OSSL_LIB_CTX, Release<OSSL_LIB_CTX_free>> library;  // mirrors the program's
 };
 
+// In any letter case.
+bool same_name(std::string_view a, std::string_view b);
+
 // These two put a failure on OpenSSL's error queue, and return OpenSSL's 1 or 0.
 int refuse(const char* reason);
 int succeeded(manylane_status status);
 
 int start_hasher(const manylane_algorithm* algorithm, Hasher& hasher);
+int start_hmac(const manylane_algorithm* lsh, manylane_span key, Hasher& hasher);
 int copy_hasher(const Hasher& from, Hasher& to);
 int finish_hasher(const Hasher& hasher, size_t digest_size, unsigned char* digest, size_t* written,
                   size_t capacity);
@@ -52,6 +57,7 @@ OSSL_DISPATCH entry(int number, Function* function) noexcept {
 
 const OSSL_ALGORITHM* digests();
 const OSSL_ALGORITHM* macs();
-const OSSL_ALGORITHM* kdfs();
+OSSL_ALGORITHM hkdf();
+OSSL_ALGORITHM pbkdf2();
 
 }  // namespace manylane::provider

@@ -1,14 +1,18 @@
 # Each tests/AREA/*_test.cpp is compiled once and linked twice: with the shipped kernels, and with
 # emulated kernels and a simulated GPU. `test_AREA` and `test_AREA_emulated` hold one area alone.
-# A folder that needs a program of its own brings a CMakeLists.txt.
+# A folder that needs a program of its own brings a CMakeLists.txt. What only one system can
+# compile lies in AREA/posix or AREA/windows.
 include(googletest.cmake)
+if(WIN32)
+  include(wine.cmake)
+endif()
 
 add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_settings INTERFACE manylane_internal)
 
 file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cpp)
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp support/${MANYLANE_SYSTEM}/*.cpp)
 list(FILTER reference_sources EXCLUDE REGEX "_test\\.cpp$")
 list(FILTER support_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(test_support STATIC ${support_sources} ${reference_sources})
@@ -57,8 +61,6 @@ add_executable(manylane_tests)
 add_executable(manylane_emulated_tests)
 target_link_libraries(manylane_tests PRIVATE ${real_parts})
 target_link_libraries(manylane_emulated_tests PRIVATE ${emulated_parts})
-add_test(NAME manylane_tests COMMAND manylane_tests)
-add_test(NAME manylane_emulated_tests COMMAND manylane_emulated_tests)
 
 # Tests take longer to compile than to run, and far longer once optimised under a sanitizer.
 set(test_optimization $<IF:$<CONFIG:Release>,-O1,-O0>)
@@ -85,11 +87,11 @@ function(add_area name program sources)
 endfunction()
 
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     */*_test.cpp */*_test.cu */CMakeLists.txt)
+     */*_test.cpp */${MANYLANE_SYSTEM}/*_test.cpp */*_test.cu */CMakeLists.txt)
 list(TRANSFORM entries REPLACE "/.*" "" OUTPUT_VARIABLE areas)
 list(REMOVE_DUPLICATES areas)
 foreach(area IN LISTS areas)
-  file(GLOB sources ${area}/*_test.cpp)
+  file(GLOB sources ${area}/*_test.cpp ${area}/${MANYLANE_SYSTEM}/*_test.cpp)
   add_area(test_${area}_emulated manylane_emulated_tests "${sources}" ${emulated_parts})
   if(NOT area STREQUAL "simulated_gpu")
     add_area(test_${area} manylane_tests "${sources}" ${real_parts})

@@ -4,8 +4,10 @@ A test that takes `backend` runs once for each back end. One that cannot run her
 or a failure if $MANYLANE_EXPECT_BACKENDS lists it.
 """
 
+import contextlib
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -14,6 +16,14 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BACKENDS = ["portable", "sse2", "ssse3", "xop", "avx2", "avx512", "neon", "cuda"]
 BYTE_FIELDS = {"msg", "out", "key", "custom", "name", "salt", "iv", "nonce", "aad", "tag", "domain"}
+BYTE_FIELDS |= {"context", "rand", "seed", "info", "label", "entropy", "personal"}
+
+
+def pytest_sessionstart():
+    """CTest leaves its log open in us, and some tests count the descriptors of their children."""
+    for descriptor in range(3, 64):
+        with contextlib.suppress(OSError):
+            os.set_inheritable(descriptor, False)
 
 
 @pytest.fixture(scope="session")
@@ -45,6 +55,16 @@ def backend(request, usable_backends):
     return name
 
 
+@pytest.fixture(scope="session")
+def openssl35():
+    """The path of an openssl command that has SLH-DSA."""
+    path = shutil.which(os.environ.get("MANYLANE_OPENSSL", "openssl"))
+    listing = [path, "list", "-signature-algorithms"]
+    if path is None or "SLH-DSA" not in subprocess.check_output(listing, text=True):
+        pytest.skip("needs OpenSSL 3.5 or later: set MANYLANE_OPENSSL to its command")
+    return path
+
+
 def decode_bytes(text):
     """Hex, "seq:M:N" (N bytes counting modulo M) or "rep:HEX:N"."""
     if ":" not in text:
@@ -62,7 +82,7 @@ def vectors():
         pytest.skip("MANYLANE_VECTORS is not set")
 
     def read(algorithm, longest=2 << 20):
-        files = sorted(Path(folder).glob(f"*/{algorithm}.jsonl"))
+        files = sorted(Path(folder).glob(f"**/{algorithm}.jsonl"))
         assert files, f"no vectors for {algorithm} in {folder}"
         rows = [json.loads(line) for file in files for line in file.read_text().splitlines()]
         return [

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "backends/message/word_order.hpp"
+#include "kernels/message/word_order.hpp"
 
 namespace manylane::tools {
 

@@ -1,5 +1,5 @@
-#include "backends/x86/avx512_registers.hpp"
 #include "experiments/word_orders.hpp"
+#include "kernels/x86/avx512_registers.hpp"
 
 namespace manylane::bench {
 

@@ -1,8 +1,8 @@
 // PIPO on one core: a register for each byte of a block, as in Choi and Seo, or for each bit.
-#include "backends/cpu.hpp"
-#include "backends/pipo_contract.hpp"
 #include "harness/library.hpp"
 #include "harness/timing.hpp"
+#include "kernels/cpu.hpp"
+#include "kernels/pipo/contract.hpp"
 
 namespace manylane::bench {
 namespace {

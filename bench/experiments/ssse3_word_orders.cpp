@@ -1,5 +1,5 @@
-#include "backends/x86/ssse3_registers.hpp"
 #include "experiments/word_orders.hpp"
+#include "kernels/x86/ssse3_registers.hpp"
 
 namespace manylane::bench {
 

@@ -4,11 +4,11 @@
 
 #include <string>
 
-#include "backends/kernels.hpp"
 #include "harness/library.hpp"
 #include "harness/timing.hpp"
+#include "kernels/tables.hpp"
 #ifdef __aarch64__
-#include "backends/arm/neon_registers.hpp"
+#include "kernels/arm/neon_registers.hpp"
 #endif
 
 namespace manylane::bench {

@@ -2,7 +2,7 @@
 // them from the library's own template, with its instruction set's flags.
 #pragma once
 
-#include "backends/message/lsh_words.hpp"
+#include "kernels/message/lsh_words.hpp"
 
 namespace manylane::bench {
 

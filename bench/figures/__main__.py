@@ -4,13 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from charts import draw_all
 from papers import fill
 from records import Record, load
 from tables import all_tables
 
 
 def update_docs(folder: Path, records: list[Record]) -> None:
+    from charts import draw_all  # the tables need no matplotlib
+
     page = folder / "papers.md"
     text, problems = fill(page.read_text(encoding="utf-8"), records)
     page.write_text(text, encoding="utf-8")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-import svg
+import plots
 from records import MissingResultError, Record, grouped, number, select, size_name
 
 
@@ -27,9 +27,10 @@ class Bars:
                 ]
             winner = ours if self.best_peer_only else max(variants, key=lambda each: each.value)
             groups[row] = [
-                svg.Bar(each.variant, each.value, _note(each), each is winner) for each in variants
+                plots.Bar(each.variant, each.value, _note(each), each is winner)
+                for each in variants
             ]
-        return svg.bar_chart(self.title, found[0].machine, groups)
+        return plots.bar_chart(self.title, found[0].machine, groups)
 
 
 def _note(record: Record) -> str:
@@ -46,13 +47,13 @@ class Shares:
     commands: tuple[str, ...]
 
     def draw(self, records: list[Record]) -> str:
-        bars = [svg.Bar("the limit", 1, "100%", False)]
+        bars = [plots.Bar("the limit", 1, "100%", False)]
         for command in self.commands:
             for row, (ours, *_) in grouped(select(records, command), "row").items():
                 share = ours.share or 0
                 note = f"{share:.0%}: {number(ours.value)} {ours.unit}"
-                bars.append(svg.Bar(row.replace(" messages", ""), share, note, True))
-        return svg.bar_chart(self.title, records[0].machine, {"Share of the integer pipe": bars})
+                bars.append(plots.Bar(row.replace(" messages", ""), share, note, True))
+        return plots.bar_chart(self.title, records[0].machine, {"Share of the integer pipe": bars})
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,16 @@ class Lines:
                 series.setdefault(record.variant, {})[record.x] = record.value
         levels = {record.variant: record.value for record in found if record.x is None}
         scale = ", on a logarithmic scale" if self.logarithmic else ""
-        subtitle = f"{found[0].unit}{scale}; {found[0].machine}"
-        return svg.line_chart(
-            self.title, subtitle, series, levels, self.x_title, self.x_name, self.logarithmic
+        machine, y_title = found[0].machine, found[0].unit + scale
+        return plots.line_chart(
+            self.title,
+            machine,
+            series,
+            levels,
+            self.x_title,
+            self.x_name,
+            y_title,
+            self.logarithmic,
         )
 
 
@@ -86,7 +94,6 @@ Chart = Bars | Shares | Lines
 # Drawn once for each back end, whose name is appended to theirs.
 CPU_CHARTS: list[Chart] = [
     Bars("one-core", "One core, beside the fastest peer", ("one-core",), best_peer_only=True),
-    Bars("pipo", "PIPO on one core", ("pipo",), best_peer_only=True),
     Bars("word-orders", "One LSH message, by word order", ("word-orders",)),
     Bars("avx512", "One LSH message: AVX-512 against AVX2", ("avx512",)),
     Bars("pipo-slicing", "PIPO-64/128 on one core: byte- against bit-sliced", ("pipo-slicing",)),

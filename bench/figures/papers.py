@@ -89,8 +89,9 @@ def columns(r: Results, rows: tuple[str, str]) -> str:
 
 def streams(r: Results, row: str) -> str:
     return (
-        f"{r.gain('streams', row, 'streams')} one stream, {r.rate('streams', row, 'streams')} with "
-        f"transfers; within 5% of that with {r.plateau('streams', row, 'streams')}"
+        f"{r.gain('streams', row, 'streams')} over one stream, "
+        f"{r.rate('streams', row, 'streams')} with transfers; "
+        f"within 5% of that with {r.plateau('streams', row, 'streams')} streams"
     )
 
 
@@ -107,10 +108,6 @@ def immediates(r: Results, rows: tuple[str, str]) -> str:
         r.over("constants", row, "immediates, unrolled", "table in constant memory") for row in rows
     )
     return f"Over a loop with a table in constant memory: {short} at 64 B, {long} at 4 KiB"
-
-
-def whole_kernel(r: Results, rows: tuple[str, str]) -> str:
-    return f"The library over a plain port: {both_lengths(r, 'plain-port', rows, 'library')}"
 
 
 def by_height(r: Results, command: str, variant: str, heights: Iterable[int] = (3, 6, 9)) -> str:
@@ -134,21 +131,17 @@ def shuffles(r: Results) -> str:
     )
 
 
-def slicing(r: Results, row: str, backend: str, variant: str) -> str:
-    return r.rate("pipo-slicing", f"{row}, ecb", variant, backend=backend)
-
-
 def pipo_kernel(r: Results, variant: str) -> str:
     gain = r.over("pipo-kernels", "256 MiB", variant, "plain port")
     return f"{r.rate('pipo-kernels', '256 MiB', variant)}, {gain} a plain port"
 
 
 def pipo_on_cpu(r: Results, variant: str) -> str:
-    return (
-        f"AVX2 on Zen 3: {slicing(r, 'avx2', 'avx2', variant)}. "
-        f"AVX-512 on the Xeon: {slicing(r, 'avx512', 'avx512', variant)}, and "
-        f"{slicing(r, 'avx512 with GFNI', 'avx512', variant)} with GFNI"
+    avx2, avx512, gfni = (
+        r.rate("pipo-slicing", f"{kernels}, ecb", variant, backend="avx512")
+        for kernels in ("avx2", "avx512", "avx512 with GFNI")
     )
+    return f"On the Xeon: {avx2} with AVX2, {avx512} with AVX-512, and {gfni} with GFNI too"
 
 
 LSH, SHA3 = (LSH_SHORT, LSH_LONG), (SHA3_SHORT, SHA3_LONG)
@@ -165,7 +158,9 @@ CELLS: dict[str, Callable[[Results], str]] = {
     ),
     "Ranking the 576 orders by TYPE1 to TYPE5": shipped_orders,
     "LSH-512's state in two 512-bit registers": avx512_gains,
-    "LSH-512 with one thread a message": lambda r: whole_kernel(r, LSH),
+    "LSH-512 with one thread a message": lambda r: (
+        f"The library over a plain port: {both_lengths(r, 'plain-port', LSH, 'library')}"
+    ),
     "LSH messages in columns": lambda r: columns(r, LSH),
     "Up to 32 streams": lambda r: streams(r, LSH_SHORT),
     "LSH's Mix in PTX": lambda r: ptx(r, LSH),
@@ -175,8 +170,9 @@ CELLS: dict[str, Callable[[Results], str]] = {
         "and with "
         f"{r.plateau('blocks', LSH_SHORT, 'tuned')} blocks"
     ),
-    "SHA-3 with one thread a message, and no tables for rho and pi": lambda r: whole_kernel(
-        r, SHA3
+    "SHA-3 with one thread a message, and no tables for rho and pi": lambda r: (
+        f"Over a plain port: {both_lengths(r, 'plain-port', SHA3, 'tuned')}. "
+        f"The library: {both_lengths(r, 'plain-port', SHA3, 'library')}"
     ),
     "SHA-3 messages in columns": lambda r: columns(r, SHA3),
     "A stream for each part of a batch": lambda r: streams(r, SHA3_LONG),
@@ -201,8 +197,8 @@ CELLS: dict[str, Callable[[Results], str]] = {
     ),
     "The root on the CPU": lambda r: by_size(r, "tree-root", "root on the CPU"),
     "Many trees at once": lambda r: (
-        f"{r.gain('tree-files', 'files of 2 MiB', 'all trees at once', x=256)} one tree at a time, "
-        "for 256 files of 2 MiB. "
+        f"{r.gain('tree-files', 'files of 2 MiB', 'all trees at once', x=256)} "
+        "over one tree at a time, for 256 files of 2 MiB. "
         f"The library: {r.gain('tree-files', 'files of 2 MiB', 'library', x=256)}"
     ),
     "Byte-sliced, 32 or 64 blocks at once": lambda r: pipo_on_cpu(r, "byte-sliced"),
@@ -210,7 +206,7 @@ CELLS: dict[str, Callable[[Results], str]] = {
     "Two blocks a thread in 16-bit PTX, in columns": lambda r: pipo_kernel(r, "16-bit PTX"),
     "128 threads a block": lambda r: (
         "The 16-bit kernel is within 5% of its best with "
-        + r.plateau("pipo-kernels", "256 MiB", "16-bit PTX")
+        f"{r.plateau('pipo-kernels', '256 MiB', '16-bit PTX')} threads"
     ),
     "The same speed at 32, 128 and 256 MB": lambda r: (
         "The 16-bit kernel: "

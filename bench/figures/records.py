@@ -23,7 +23,6 @@ class Record:
     ratio: float | None = None
     target: float | None = None
     limit: float | None = None
-    met: bool | None = None
     failed: str | None = None
     skipped: str | None = None
 

@@ -32,15 +32,6 @@ def _beside(record: Record) -> str:
     return f"{record.baseline}, {number(record.baseline_value)}"
 
 
-def _target(record: Record) -> str:
-    missed = "" if record.met else " (missed)"
-    if record.limit is not None:
-        return f"at most {record.limit:,.0f}{missed}"
-    if record.target is not None:
-        return f"{record.target:,g}{'' if record.ratio is None else TIMES}{missed}"
-    return ""
-
-
 COLUMNS: dict[str, Callable[[Record], str]] = {
     "Work": _work,
     "Measured": _measured,
@@ -50,7 +41,6 @@ COLUMNS: dict[str, Callable[[Record], str]] = {
     "Share of the limit": lambda record: "" if record.share is None else f"{record.share:.0%}",
     "Beside": _beside,
     "Ratio": lambda record: "" if record.ratio is None else number(record.ratio) + TIMES,
-    "Target": _target,
 }
 
 

@@ -1,7 +1,7 @@
 // The ways of writing a 64-bit word's operations that the experiments compare.
 #pragma once
 
-#include "backends/cuda/lane.hpp"
+#include "kernels/cuda/lane.hpp"
 
 namespace manylane::bench {
 

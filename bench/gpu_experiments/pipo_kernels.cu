@@ -1,6 +1,6 @@
 // PIPO-64/128 in ECB mode, from 1 to 32 blocks a GPU thread.
-#include "backends/cuda/pipo_threads.hpp"
 #include "gpu_harness/gpu.hpp"
+#include "kernels/cuda/pipo_threads.hpp"
 
 namespace manylane::bench {
 namespace {
@@ -56,6 +56,8 @@ __device__ __forceinline__ size_t thread_number() {
 struct OneByte {
   static constexpr bool kTernary = false;
 
+  static __device__ __forceinline__ uint32_t and_not(uint32_t a, uint32_t b) { return a & ~b; }
+
   template <int bits>
   static __device__ __forceinline__ uint32_t rotl_bytes(uint32_t x) {
     return x << bits | (x & 0xff) >> (8 - bits);
@@ -99,6 +101,8 @@ struct TwoBytes {
     asm("not.b16 %0, %1;" : "=h"(result.value) : "h"(value));
     return result;
   }
+
+  static __device__ __forceinline__ TwoBytes and_not(TwoBytes a, TwoBytes b) { return a & ~b; }
 
   template <int bits>
   static __device__ __forceinline__ TwoBytes rotl_bytes(TwoBytes x) {

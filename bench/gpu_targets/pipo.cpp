@@ -41,7 +41,10 @@ Figures measure_packets(Gpu& gpu) {
     figure.target = 2500;
     return figure;
   };
+  const Options unchecked =
+      make_options("cuda:0").device(0, gpu.stream()).flags(MANYLANE_UNCHECKED_NONCES);
   const Figures figures{
+      rate("encrypt, nonces unchecked", [&] { packets.seal(plain, sealed, verdicts, unchecked); }),
       rate("encrypt", [&] { packets.seal(plain, sealed, verdicts, gpu.options()); }),
       rate("decrypt", [&] { packets.open(sealed, opened, verdicts, gpu.options()); })};
 
@@ -78,7 +81,7 @@ void run(Session& session) {
     const Cipher cipher{16, mode};
     session.row(cipher.name() + " and its variants", [&] {
       Figures figures{measure_bulk(gpu(), cipher)};
-      figures[0].target = 900;
+      figures[0].target = 1000;
       figures.push_back(measure_bulk(gpu(), {32, mode}).against(figures[0], 0.7));
       figures.push_back(measure_bulk(gpu(), {16, mode, MANYLANE_DECRYPT}).against(figures[0], 0.9));
       return figures;

@@ -10,9 +10,9 @@ namespace {
 constexpr size_t kBatchBytes = 4 * kGiB;
 constexpr size_t kMostMessages = 64 * kMiB;
 
-// With three-input logic and funnel shifts: 80 for theta, 48 for rho, 50 for chi and 1 for iota.
-// The multiplier pipe takes iota's high half.
-constexpr double kKeccakRoundOperations = 179;
+// Bit-sliced, with three-input logic: 70 for theta and 50 for chi. Rotations are shuffles, and the
+// multiplier pipe takes iota.
+constexpr double kKeccakRoundOperations = 120;
 
 // What one block needs of the integer pipe: XORs, rotations, and the additions that yield a carry.
 // The multiplier pipe can take the other additions.
@@ -44,15 +44,15 @@ struct Batch {
 };
 
 constexpr Batch kBatches[] = {
-    {"sha3-256", 64, 3.7},
+    {"sha3-256", 64, 4.3},
     {"sha3-256", 55},
-    {"sha3-256", 4 * kKiB, 480},
-    {"sha3-256", 4 * kKiB, {}, true},
-    {"sha3-512", 4 * kKiB, 255},
-    {"lsh-512-512", 32, 4.4},
-    {"lsh-512-512", 64, 4.4},
+    {"sha3-256", 4 * kKiB, 600},
+    {"sha3-256", 4 * kKiB, 570, true},
+    {"sha3-512", 4 * kKiB, 330},
+    {"lsh-512-512", 32, 4.7},
+    {"lsh-512-512", 64, 4.7},
     {"lsh-512-512", 55, 4.0},
-    {"lsh-512-512", 4 * kKiB, 800},
+    {"lsh-512-512", 4 * kKiB, 970},
     {"lsh-512-512", 4 * kKiB, {}, true},
     {"lsh-256-256", 64},
     {"lsh-256-256", 55},
@@ -123,6 +123,19 @@ Figures measure_ragged(Gpu& gpu, const char* algorithm) {
       0.8);
 }
 
+// As ML-KEM expands its matrix: three blocks of SHAKE128 from each seed of 34 bytes.
+Figures measure_long_outputs(Gpu& gpu) {
+  constexpr size_t kCount = 8 * kMiB;
+  constexpr size_t kSeedSize = 34;
+  constexpr size_t kBlocks = 3;
+  const Hash hash("shake128", {.length = kBlocks * 168});
+  const double seconds =
+      time_batch(gpu, hash, rows_of(kSeedSize, gpu.input(kBatchBytes), kCount * kSeedSize));
+  Figure figure{"manylane", static_cast<double>(kCount * hash.digest_size()) / seconds / 1e9};
+  figure.share = share_of_limit(gpu, "shake128", kSeedSize, kCount * kBlocks, seconds);
+  return {figure};
+}
+
 struct Tree {
   const char* algorithm;
   size_t size;
@@ -131,12 +144,12 @@ struct Tree {
 };
 
 constexpr Tree kTrees[] = {
-    {"keccak-li-h6-d4-b128", 4 * kGiB, 128, 110},
-    {"keccak-li-h6-d4-b128", kGiB, 128, 110},
-    {"kt128", 4 * kGiB, 168, 150},
-    {"kt128", kGiB, 168, 150},
+    {"keccak-li-h6-d4-b128", 4 * kGiB, 128, 155},
+    {"keccak-li-h6-d4-b128", kGiB, 128, 155},
+    {"kt128", 4 * kGiB, 168, 250},
+    {"kt128", kGiB, 168, 250},
     {"parallelhash128", 4 * kGiB, 168},
-    {"keccak-li-h9-d4-b128", 16 * kGiB, 128, 430},
+    {"keccak-li-h9-d4-b128", 16 * kGiB, 128, 550},
 };
 
 // A tree's digest depends on every byte, so the CPU goes through them all.
@@ -177,6 +190,8 @@ void batches(Session& session) {
     session.row(algorithm + std::string(", ragged batch"),
                 [&] { return measure_ragged(Gpu::get(session), algorithm); });
   }
+  session.row("shake128, 504 B of output from each 34 B",
+              [&] { return measure_long_outputs(Gpu::get(session)); });
 }
 
 void trees(Session& session) {

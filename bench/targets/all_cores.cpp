@@ -91,7 +91,7 @@ Figures race_processes(const char* algorithm, const Settings& settings) {
       race({{count + " threads", [&] { hash.batch(messages, ours.data(), all_threads); }},
             {count + " processes", [&] { workers.run_all(); }}},
            data.size(), {0.5}),
-      0.85);
+      0.95);
   expect_equal(ours, {theirs.get(), ours.size()}, "the thread pool");
   figures.push_back(race({{"1 thread", [&] { hash_share(0); }}}, kBytesPerCore, {0.05})[0]);
   return figures;

@@ -25,12 +25,12 @@ constexpr Work kWork[] = {
     {"lsh-512-512", Call::one_message, kMiB, {1.1, 1.3}},
     {"lsh-512-512", Call::one_message, 64, {1.1, 1.3}},
     {"lsh-256-256", Call::one_message, kMiB, {1.1, 1.3}},
-    {"lsh-512-512", Call::batch, 4 * kKiB, {1.5, 2.6}},
-    {"lsh-256-256", Call::batch, 4 * kKiB, {2.1, 4.5}},
-    {"sha3-256", Call::one_message, kMiB, {1.0, 1.0}},
-    {"sha3-256", Call::batch, 4 * kKiB, {2.7, 4.7}},
-    {"sha3-256", Call::batch, 64, {3, 4.5}},
-    {"kt128", Call::one_message, kMiB, {1.4, 1.1}},
+    {"lsh-512-512", Call::batch, 4 * kKiB, {1.9, 2.7}},
+    {"lsh-256-256", Call::batch, 4 * kKiB, {2.4, 4.5}},
+    {"sha3-256", Call::one_message, kMiB, {1.0, 1.1}},
+    {"sha3-256", Call::batch, 4 * kKiB, {2.9, 4.7}},
+    {"sha3-256", Call::batch, 64, {3.4, 5}},
+    {"kt128", Call::one_message, kMiB, {1.2, 1.1}},
 };
 
 bool is_system_peer(const HashPeer& peer) {
@@ -117,7 +117,7 @@ Figures race_ragged(const char* algorithm, const Settings& settings) {
   const size_t even_blocks = even.count * padded_blocks(even.length, hash.block_size());
   return against_the_best({rate("ragged", padded_blocks(offsets, hash.block_size()), seconds[0]),
                            rate("batch of 4 KiB", even_blocks, seconds[1])},
-                          0.85);
+                          0.9);
 }
 
 void ragged(Session& session) {

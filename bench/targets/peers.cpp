@@ -97,7 +97,13 @@ Peers open_peer(const std::string& path) {
     const size_t key_size = name.find("256") == std::string::npos ? 16 : 32;
     found.ciphers.push_back({"the designers' " + name, key_size, encrypt, decrypt});
   }
-  if (found.hashes.empty() && found.ciphers.empty()) {
+  if (auto* size = symbol<unsigned long long()>(library, "crypto_sign_bytes")) {
+    found.signers.push_back(
+        {name, size(), symbol<int(Out, Out, In)>(library, "crypto_sign_seed_keypair"),
+         symbol<int(Out, size_t*, In, size_t, In)>(library, "crypto_sign_signature"),
+         symbol<int(In, size_t, In, size_t, In)>(library, "crypto_sign_verify")});
+  }
+  if (found.hashes.empty() && found.ciphers.empty() && found.signers.empty()) {
     throw std::runtime_error(path + " exports no function of a known peer");
   }
   return found;
@@ -112,6 +118,7 @@ bool is_illegal_here(const Peers& peer) {
     uint8_t out[64] = {};
     for (const HashPeer& hash : peer.hashes) hash.hash(data.data(), data.size(), out);
     for (const PipoPeer& cipher : peer.ciphers) cipher.encrypt(out, data.data(), nullptr);
+    for (const SignaturePeer& signer : peer.signers) signer.generate(out, &data[kKiB], data.data());
   }));
 }
 
@@ -140,6 +147,7 @@ Peers load(const Settings& settings) {
       }
       all.hashes.insert(all.hashes.end(), peer.hashes.begin(), peer.hashes.end());
       all.ciphers.insert(all.ciphers.end(), peer.ciphers.begin(), peer.ciphers.end());
+      all.signers.insert(all.signers.end(), peer.signers.begin(), peer.signers.end());
     }
   }
   add_system_peers(all);

@@ -25,9 +25,20 @@ struct PipoPeer {
   Function decrypt;
 };
 
+// The interface of NIST's competition. Its set is told by the size of a signature.
+struct SignaturePeer {
+  using In = const uint8_t*;
+  std::string name;
+  size_t signature_size;
+  int (*generate)(uint8_t* public_key, uint8_t* private_key, In seed);
+  int (*sign)(uint8_t* signature, size_t* signature_size, In message, size_t size, In private_key);
+  int (*verify)(In signature, size_t signature_size, In message, size_t size, In public_key);
+};
+
 struct Peers {
   std::vector<HashPeer> hashes;
   std::vector<PipoPeer> ciphers;
+  std::vector<SignaturePeer> signers;
 };
 
 // Loads them on the first call. One that needs instructions that this processor lacks is left out.

@@ -109,13 +109,22 @@ Figures race_own_128(const Cipher& cipher, const Settings& settings, double targ
       target);
 }
 
+Figures in_packets(Figures figures) {
+  for (Figure& figure : figures) {
+    figure.value *= 1e3 / Packets::kPlainSize;
+    figure.unit = "M packets/s";
+  }
+  return figures;
+}
+
 Figures race_packets(const Settings& settings) {
   constexpr size_t kCount = 2048;
   const Buffer keys = random_bytes(kCount * Packets::kKeySize, kMiB);
   const Buffer nonces = random_bytes(kCount * Packets::kNonceSize, 2 * kMiB);
   const Buffer plain = random_bytes(kCount * Packets::kPlainSize);
   const Packets packets{kCount, keys.data(), nonces.data()};
-  const Options options = make_options(settings.backend);
+  // The peer checks no nonces either.
+  const Options options = make_options(settings.backend).flags(MANYLANE_UNCHECKED_NONCES);
   const Buffer expected = packets.expected(plain);
   Buffer sealed(expected.size());
   Buffer verdicts(kCount);
@@ -135,12 +144,28 @@ Figures race_packets(const Settings& settings) {
                           }});
   }
   check_contenders(contenders, sealed, expected);
-  Figures figures = race_on_one_core(contenders, plain.size());
-  for (Figure& figure : figures) {
-    figure.value *= 1e3 / Packets::kPlainSize;
-    figure.unit = "M packets/s";
-  }
-  return against_the_best(figures, Target{12, {}}.here(settings));
+  return against_the_best(in_packets(race_on_one_core(contenders, plain.size())),
+                          Target{12, {}}.here(settings));
+}
+
+// Every packet has the same nonce, as when devices count from zero, so the keys must be compared.
+Figures race_nonce_check(const Settings& settings, size_t count, size_t threads) {
+  const Buffer keys = random_bytes(count * Packets::kKeySize, kMiB);
+  const Buffer nonces(count * Packets::kNonceSize);
+  const Buffer plain = random_bytes(count * Packets::kPlainSize);
+  const Packets packets{count, keys.data(), nonces.data()};
+  const Options checked = make_options(settings.backend, threads);
+  const Options unchecked =
+      make_options(settings.backend, threads).flags(MANYLANE_UNCHECKED_NONCES);
+  Buffer sealed(count * Packets::kSealedSize);
+  Buffer verdicts(count);
+  const auto contender = [&](const char* name, const Options& options) {
+    return Contender{name,
+                     [&] { packets.seal(plain.data(), sealed.data(), verdicts.data(), options); }};
+  };
+  const std::vector contenders{contender("checked", checked), contender("unchecked", unchecked)};
+  check_contenders(contenders, sealed, packets.expected(plain));
+  return against_the_best(in_packets(race(contenders, plain.size(), {0.4})), 0.7);
 }
 
 Figures race_file_format(const Settings& settings, size_t threads) {
@@ -191,6 +216,11 @@ void pipo(Session& session) {
   beside_own_128({16, MANYLANE_PIPO_ECB, MANYLANE_DECRYPT}, 0.9);
   beside_own_128({16, MANYLANE_PIPO_CTR, MANYLANE_DECRYPT}, 0.9);
   session.row("pipo-128 eax, 32 B packets", [&] { return race_packets(settings); });
+  session.row("nonce check, 2,048 packets", [&] { return race_nonce_check(settings, 2048, 1); });
+  session.row("nonce check, a million packets",
+              [&] { return race_nonce_check(settings, kMiB, 1); });
+  session.row("nonce check, a million, all threads",
+              [&] { return race_nonce_check(settings, kMiB, manylane_default_threads()); });
   session.row("file format, one thread", [&] { return race_file_format(settings, 1); });
   session.row("file format, all threads",
               [&] { return race_file_format(settings, manylane_default_threads()); });

@@ -10,16 +10,16 @@
 
 namespace manylane::bench {
 
-// The least ratio to the fastest peer on a processor whose best back end is `avx2` or `avx512`.
+// The least ratio to the fastest peer when the back end is `avx2` or `avx512`.
 struct Target {
   std::optional<double> avx2;
   std::optional<double> avx512;
 
   [[nodiscard]] std::optional<double> here(const Settings& settings) const {
-    const std::string best = manylane_cpu_backend();
-    if (settings.backend != "cpu" && settings.backend != best) return {};
-    if (best == "avx2") return avx2;
-    if (best == "avx512") return avx512;
+    const std::string backend =
+        settings.backend == "cpu" ? manylane_cpu_backend() : settings.backend;
+    if (backend == "avx2") return avx2;
+    if (backend == "avx512") return avx512;
     return {};
   }
 };

@@ -9,14 +9,14 @@
  *  - Any number of threads may share a handle that they all take as const.
  *  - A handle is released by its _free function, which accepts NULL and wipes any secret.
  *    No handle has to outlive one that was made from it.
- *  - `options` may be NULL for the defaults. A result never depends on the options. */
+ *  - `options` may be NULL for the defaults. A digest or a ciphertext never depends on them. */
 #ifndef MANYLANE_CORE_H
 #define MANYLANE_CORE_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#define MANYLANE_VERSION "0.1.0"
+#define MANYLANE_VERSION "0.2.0"
 
 #if defined(__GNUC__)
 #define MANYLANE_API __attribute__((visibility("default")))
@@ -84,7 +84,8 @@ MANYLANE_CALL manylane_backend_check(const char* name);
 /* The back end that "cpu" stands for on this machine. */
 MANYLANE_API const char* manylane_cpu_backend(void);
 
-/* The threads used by default: the cores that the affinity mask and the cgroup quota allow. */
+/* The threads used by default: the cores that the affinity mask and the cgroup quota allow.
+ * Where OMP_PROC_BIND has made libgomp bind the calling thread, the process's cores count. */
 MANYLANE_API size_t manylane_default_threads(void);
 
 /* Owned by the library, which may add members at the end. */
@@ -100,7 +101,7 @@ typedef struct manylane_gpu {
 /* Walks the usable GPUs: *gpu is NULL past the last. Fails, saying why, if there is none. */
 MANYLANE_CALL manylane_gpu_info(size_t index, const manylane_gpu** gpu);
 
-/* Frees the pinned and GPU buffers that are kept between calls. */
+/* Frees the pinned and GPU buffers that are kept between calls. It waits for queued work. */
 MANYLANE_API void manylane_gpu_trim(void);
 
 /* ---- Options: where and how a call runs ---- */
@@ -111,7 +112,8 @@ MANYLANE_CALL manylane_options_new(manylane_options** options);
 MANYLANE_API void manylane_options_free(manylane_options* options);
 
 /* A back end's name, "cuda:N", "cpu", "hybrid" or "auto". NULL restores the default, which is
- * $MANYLANE_BACKEND or else "auto". A named back end runs or fails; it never falls back. */
+ * $MANYLANE_BACKEND or else "auto". A named back end runs or fails; it never falls back.
+ * For data in host memory, "auto" never starts CUDA, and never sends work with a key to a GPU. */
 MANYLANE_CALL manylane_options_set_backend(manylane_options* options, const char* name);
 
 /* The most threads that a call uses, the caller's included. 0 restores the default. */
@@ -120,6 +122,25 @@ MANYLANE_CALL manylane_options_set_threads(manylane_options* options, size_t thr
 /* The most memory on each GPU, and as much pinned memory, through which a call streams host
  * data. At least 1 MiB. 0 restores the default of 256 MiB. */
 MANYLANE_CALL manylane_options_set_gpu_budget(manylane_options* options, size_t size);
+
+/* Each lifts a safe default, or settles a choice that has none. Calls that it does not concern
+ * ignore it. */
+enum {
+  MANYLANE_FORCE = 1,             /* an output path may replace any file but the key in use */
+  MANYLANE_CACHED = 2,            /* verifying may read the page cache in place of the disk */
+  MANYLANE_LINKS_KEEP = 4,        /* a symbolic link that leaves its folder stands for itself */
+  MANYLANE_LINKS_FOLLOW = 8,      /* such a link stands for what it leads to */
+  MANYLANE_UNCHECKED_NONCES = 16, /* a batch of packets is not searched for a repeated nonce */
+  /* Tree hashes may map large files, which is faster on some file systems. The library then
+   * installs a handler for SIGBUS, so that a file that shrinks or has a bad sector is still only an
+   * error. It passes every other such signal on to the handler that was there before. */
+  MANYLANE_MAP_FILES = 32,
+  MANYLANE_DRY_RUN = 64, /* an update or a repair reports what it would do, and writes nothing */
+  MANYLANE_SALVAGE = 128 /* verifying uses what still parses of a damaged manifest */
+};
+
+/* Replaces the flags, which are 0 at first. */
+MANYLANE_CALL manylane_options_set_flags(manylane_options* options, unsigned flags);
 
 #define MANYLANE_HOST (-1)
 

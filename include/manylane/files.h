@@ -19,22 +19,13 @@ extern "C" {
 #define MANYLANE_MAX_LINE_SIZE 4194304
 #define MANYLANE_MAX_KEY_FILE_SIZE 65536
 
-/* ---- Byte strings that the library makes ---- */
-
-typedef struct manylane_bytes manylane_bytes;
-
-/* A NUL follows the bytes, and is not counted. */
-MANYLANE_API const char* manylane_bytes_data(const manylane_bytes* bytes);
-MANYLANE_API size_t manylane_bytes_size(const manylane_bytes* bytes);
-MANYLANE_API void manylane_bytes_free(manylane_bytes* bytes);
-
 /* A name as it is safe to show on a terminal. Backslashes, control characters, marks that reorder
  * text and bytes that are not UTF-8 become \\, \n, \r, \t or \xNN. */
 MANYLANE_CALL manylane_printable(const char* name, manylane_bytes** text);
 
 /* ---- Hashing files ---- */
 
-/* `digest_size` is as for manylane_hash. A file that shrinks while it is read is
+/* `digest_size` is as for manylane_hash. A file that is written while it is read is
  * MANYLANE_ERROR_FILE_CHANGED. Pipes, devices and files under /proc are read to their end. */
 MANYLANE_CALL manylane_hash_file(const manylane_algorithm* algorithm, const char* path,
                                  void* digest, size_t digest_size, const manylane_options* options);
@@ -59,7 +50,8 @@ typedef int (*manylane_file_fn)(void* user, const manylane_file_result* result);
 
 enum {
   /* A folder stands for the regular files below it, sorted by the bytes of their paths, with the
-   * folder in front. Links, FIFOs and devices below it are passed over. */
+   * folder in front. FIFOs, devices and symbolic links that stay inside it are passed over. A link
+   * that leads outside is a failure, unless the options have MANYLANE_LINKS_FOLLOW or _KEEP. */
   MANYLANE_FILES_RECURSIVE = 1,
   MANYLANE_FILES_DASH_IS_STDIN = 2 /* the path "-" stands for standard input */
 };
@@ -76,7 +68,8 @@ enum {
   MANYLANE_LIST_TAGGED = 1, /* "SHA3-256 (name) = digest" in place of "digest  name" */
   MANYLANE_LIST_BINARY = 2, /* "digest *name" */
   MANYLANE_LIST_BASE64 = 4,
-  MANYLANE_LIST_ZERO = 8 /* a line ends with NUL, and its name is not escaped */
+  MANYLANE_LIST_ZERO = 8,      /* a line ends with NUL, and its name is not escaped */
+  MANYLANE_LIST_PRINTABLE = 16 /* for a terminal: the name is as manylane_printable gives it */
 };
 
 /* One line of a list, with its end. `flags` are MANYLANE_LIST_ bits. */
@@ -91,7 +84,7 @@ typedef enum manylane_verdict {
   MANYLANE_VERDICT_UNREADABLE = 2,
   MANYLANE_VERDICT_MALFORMED = 3,     /* the line has no known form */
   MANYLANE_VERDICT_UNUSABLE_TAG = 4,  /* malformed too: an unknown algorithm, or no key for it */
-  MANYLANE_VERDICT_UNCHECKED_SEAL = 5 /* no fault: a manifest's keyed closing line */
+  MANYLANE_VERDICT_UNCHECKED_SEAL = 5 /* no fault: the list has a PGP signature */
 } manylane_verdict;
 
 /* The library may add members at the end. */
@@ -103,6 +96,8 @@ typedef struct manylane_check_result {
   const char* found_as;     /* the other spelling under which the file was found, or NULL */
   const char* message;      /* NULL for a match or a mismatch; it does not name the list */
   int os_error;             /* the errno behind an unreadable file, or 0 if it had none */
+  const char* reason;       /* why a line is malformed, or NULL if there is no more to say */
+  const char* assumed_algorithm; /* the name of the one used for an untagged line, or NULL */
 } manylane_check_result;
 
 typedef int (*manylane_check_fn)(void* user, const manylane_check_result* result);
@@ -111,8 +106,10 @@ typedef int (*manylane_check_fn)(void* user, const manylane_check_result* result
  * order. `list` is a path, or NULL for standard input. Untagged lines are of `algorithm`, or of
  * SHA-3 if that is NULL; any SHA-3 takes its size from each digest. `parameters` may be NULL; its
  * length, if given, is demanded of every digest whose length is free. Its key is demanded of every
- * line. `flags` is 0 or MANYLANE_LIST_ZERO.
- * The call fails only if the list itself cannot be read, or is a manifest that is not whole. */
+ * line, or of a manifest's closing line. `flags` is 0 or MANYLANE_LIST_ZERO.
+ * MANYLANE_OK says only that the list was read. A malformed line may have named a damaged file, so
+ * treat it as a fault. The call fails for a manifest that is not whole, or not sealed with exactly
+ * the key given. */
 MANYLANE_CALL manylane_list_check(const char* list, const char* algorithm,
                                   const manylane_parameters* parameters, unsigned flags,
                                   manylane_check_fn callback, void* user,

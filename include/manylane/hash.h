@@ -8,6 +8,15 @@
 extern "C" {
 #endif
 
+/* ---- Byte strings that the library makes ---- */
+
+typedef struct manylane_bytes manylane_bytes;
+
+/* A NUL follows the bytes, and is not counted. */
+MANYLANE_API const char* manylane_bytes_data(const manylane_bytes* bytes);
+MANYLANE_API size_t manylane_bytes_size(const manylane_bytes* bytes);
+MANYLANE_API void manylane_bytes_free(manylane_bytes* bytes);
+
 /* ---- Algorithms ---- */
 
 /* A function with all of its parameters. Immutable: make it once, and share it. */
@@ -21,7 +30,7 @@ typedef struct manylane_algorithm manylane_algorithm;
 typedef struct manylane_parameters {
   size_t length;               /* of the digest; 0 for the algorithm's default */
   manylane_span key;           /* HMAC, KMAC */
-  manylane_span custom;        /* cSHAKE, KMAC, KT, ParallelHash */
+  manylane_span custom;        /* cSHAKE, KMAC, KT, ParallelHash, TupleHash */
   manylane_span function_name; /* cSHAKE's N, which NIST reserves for its own functions */
 } manylane_parameters;
 
@@ -47,7 +56,8 @@ enum {
   MANYLANE_TRAIT_XOF = 2,         /* a shorter digest is a prefix of a longer one */
   MANYLANE_TRAIT_KEYED = 4,       /* needs a key */
   MANYLANE_TRAIT_CUSTOM = 8,      /* takes a customisation string */
-  MANYLANE_TRAIT_TREE = 16        /* one message uses many lanes and cores */
+  MANYLANE_TRAIT_TREE = 16,       /* one message uses many lanes and cores */
+  MANYLANE_TRAIT_TUPLE = 32 /* each update, or whole message, is one element; takes no files */
 };
 
 /* The MANYLANE_TRAIT_ bits that apply. */
@@ -70,6 +80,18 @@ MANYLANE_CALL manylane_hash_batch(const manylane_algorithm* algorithm,
 MANYLANE_CALL manylane_mac_batch(const manylane_algorithm* algorithm, const manylane_batch* keys,
                                  const manylane_batch* messages, void* tags, size_t tags_size,
                                  const manylane_options* options);
+
+/* As the two above, but message i is hashed as if prefix i, such as a salt, stood before it.
+ * `prefixes` has one string for all messages, or one for each, in the same memory as they. */
+MANYLANE_CALL manylane_hash_batch_prefixed(const manylane_algorithm* algorithm,
+                                           const manylane_batch* prefixes,
+                                           const manylane_batch* messages, void* digests,
+                                           size_t digests_size, const manylane_options* options);
+MANYLANE_CALL manylane_mac_batch_prefixed(const manylane_algorithm* algorithm,
+                                          const manylane_batch* keys,
+                                          const manylane_batch* prefixes,
+                                          const manylane_batch* messages, void* tags,
+                                          size_t tags_size, const manylane_options* options);
 
 /* PBKDF2 (RFC 8018) over the HMAC of `hash`, which is an LSH or SHA-3 algorithm. */
 MANYLANE_CALL manylane_pbkdf2(const manylane_algorithm* hash, const void* password,
@@ -108,6 +130,26 @@ MANYLANE_CALL manylane_hasher_finish(const manylane_hasher* hasher, void* digest
 
 /* For an XOF: ends the message, and gives the next `size` bytes of output at each call. */
 MANYLANE_CALL manylane_hasher_squeeze(manylane_hasher* hasher, void* output, size_t size);
+
+/* The bytes that all updates have given it, including those before it was saved. */
+MANYLANE_API uint64_t manylane_hasher_message_size(const manylane_hasher* hasher);
+
+/* Makes a new handle for the hasher's algorithm. */
+MANYLANE_CALL manylane_hasher_algorithm(const manylane_hasher* hasher,
+                                        manylane_algorithm** algorithm);
+
+/* ---- Saved hashers: docs/formats.md has the format ---- */
+
+#define MANYLANE_MAX_SAVED_SIZE ((size_t)1 << 28)
+
+/* The hasher as bytes, which do not depend on its options or on how its message was split. They
+ * reveal the end of the message, and all of a short one. A hasher with a key is refused. */
+MANYLANE_CALL manylane_hasher_save(const manylane_hasher* hasher, manylane_bytes** saved);
+
+/* A hasher that goes on from there, with the saved algorithm. `saved` lies in host memory.
+ * If it is damaged, the status is MANYLANE_ERROR_FORMAT. */
+MANYLANE_CALL manylane_hasher_resume(const void* saved, size_t size,
+                                     const manylane_options* options, manylane_hasher** hasher);
 
 /* ---- Self-test ---- */
 

@@ -94,6 +94,7 @@ class Options {
   }
   Options& threads(std::size_t count) & { return set(manylane_options_set_threads, count); }
   Options& gpu_budget(std::size_t size) & { return set(manylane_options_set_gpu_budget, size); }
+  Options& flags(unsigned bits) & { return set(manylane_options_set_flags, bits); }
   Options& device(int number, void* stream = nullptr) & {
     return set(manylane_options_set_device, number, stream);
   }
@@ -104,6 +105,7 @@ class Options {
   Options backend(const std::string& name) && { return std::move(backend(name)); }
   Options threads(std::size_t count) && { return std::move(threads(count)); }
   Options gpu_budget(std::size_t size) && { return std::move(gpu_budget(size)); }
+  Options flags(unsigned bits) && { return std::move(flags(bits)); }
   Options device(int number, void* stream = nullptr) && {
     return std::move(device(number, stream));
   }
@@ -195,6 +197,19 @@ class Hasher {
     handle_.reset(created);
   }
 
+  // Goes on from what save() returned.
+  [[nodiscard]] static Hasher resume(Input saved, const Options& options = {}) {
+    Hasher hasher;
+    manylane_hasher* created = nullptr;
+    check(manylane_hasher_resume(saved.data, saved.size, options.get(), &created));
+    hasher.handle_.reset(created);
+    manylane_algorithm* algorithm = nullptr;
+    check(manylane_hasher_algorithm(created, &algorithm));
+    hasher.digest_size_ = manylane_algorithm_digest_size(algorithm);
+    manylane_algorithm_free(algorithm);
+    return hasher;
+  }
+
   Hasher(Hasher&&) noexcept = default;
   Hasher& operator=(const Hasher& other) { return *this = Hasher(other); }
   Hasher& operator=(Hasher&&) noexcept = default;
@@ -221,11 +236,21 @@ class Hasher {
     check(manylane_hasher_squeeze(get(), output.data(), output.size()));
   }
 
+  [[nodiscard]] std::string save() const {
+    manylane_bytes* created = nullptr;
+    check(manylane_hasher_save(get(), &created));
+    const std::unique_ptr<manylane_bytes, Release<manylane_bytes_free>> saved(created);
+    return {manylane_bytes_data(created), manylane_bytes_size(created)};
+  }
+
+  [[nodiscard]] std::uint64_t message_size() const { return manylane_hasher_message_size(get()); }
   [[nodiscard]] manylane_hasher* get() const { return handle_.get(); }
 
  private:
+  Hasher() = default;
+
   std::unique_ptr<manylane_hasher, Release<manylane_hasher_free>> handle_;
-  std::size_t digest_size_;
+  std::size_t digest_size_ = 0;
 };
 
 // In a time that depends on the sizes alone.

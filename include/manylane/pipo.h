@@ -6,10 +6,13 @@
  *  - Keys and blocks are byte strings, in the reverse of the order in which the designers print
  *    them. A counter is a block read as a big-endian number.
  *  - Keys, IVs, nonces and tags lie in host memory, except in a batch of packets.
- *  - `output` may be `input`. Any other overlap is refused. A failure other than a refused argument
- *    or a wrong tag may zero `output`, so work in place only on data that you can get again.
- *  - A handle keeps a copy of its options. After a failure other than a refused argument, it
- *    refuses everything but free. */
+ *  - `output` may equal `input`, to work in place. Any other overlap is refused.
+ *  - Work in place never zeroes its buffer. If manylane_pipo_crypt finds wrong padding, or
+ *    manylane_eax_verify a wrong tag, the ciphertext is still there. A call on one message reports
+ *    no progress and cannot be cancelled, so it stops half way only if a GPU fails or memory runs
+ *    out.
+ *  - A handle keeps a copy of its options. After any failure but a refused argument, it can only be
+ *    freed. */
 #ifndef MANYLANE_PIPO_H
 #define MANYLANE_PIPO_H
 
@@ -51,12 +54,12 @@ typedef struct manylane_pipo_parameters {
 } manylane_pipo_parameters;
 
 /* In the calls below, `output` has room for `capacity` bytes, and *written receives the count of
- * those that hold the result. size + 8 is always enough, and so is `size` unless padding is added
- * or an earlier update left bytes behind. `written` may be NULL.
+ * bytes written; `written` may be NULL. A capacity of size + 8 is always enough. `size` is enough
+ * unless padding is added, or an earlier update kept some bytes back.
  * If the options name a device, `input` and `output` lie in its memory. */
 
-/* One whole message. Wrong padding is MANYLANE_ERROR_AUTHENTICATION. Whoever learns of that can
- * decrypt the message, so check a MAC first. */
+/* One whole message. Wrong padding is MANYLANE_ERROR_AUTHENTICATION. An attacker who can tell that
+ * status from success has a padding oracle and can decrypt messages, so check a MAC first. */
 MANYLANE_CALL manylane_pipo_crypt(const manylane_pipo_parameters* parameters, const void* input,
                                   size_t size, void* output, size_t capacity, size_t* written,
                                   const manylane_options* options);
@@ -73,8 +76,9 @@ MANYLANE_API void manylane_pipo_free(manylane_pipo* cipher);
 MANYLANE_CALL manylane_pipo_update(manylane_pipo* cipher, const void* input, size_t size,
                                    void* output, size_t capacity, size_t* written);
 
-/* Ends the message: writes the 8 bytes that padding makes, or the 0 to 7 that it leaves, for which
- * `capacity` must be 8. Without padding it writes nothing, and refuses an incomplete block. */
+/* Ends the message. With padding, `capacity` must be at least 8: encryption writes the last block,
+ * and decryption the 0 to 7 bytes before the padding. Without padding it writes nothing, and an
+ * incomplete block is an error. */
 MANYLANE_CALL manylane_pipo_finish(manylane_pipo* cipher, void* output, size_t capacity,
                                    size_t* written);
 
@@ -90,13 +94,14 @@ typedef struct manylane_cmac manylane_cmac;
 
 MANYLANE_CALL manylane_cmac_new(const void* key, size_t key_size, const manylane_options* options,
                                 manylane_cmac** cmac);
+MANYLANE_CALL manylane_cmac_copy(const manylane_cmac* cmac, manylane_cmac** copy);
 MANYLANE_API void manylane_cmac_free(manylane_cmac* cmac);
 MANYLANE_CALL manylane_cmac_update(manylane_cmac* cmac, const void* data, size_t size);
 
-/* The tag of the message so far; the handle is left as it was. Compare with manylane_equal. */
+/* The tag of the message so far. More updates may follow. Compare tags with manylane_equal. */
 MANYLANE_CALL manylane_cmac_finish(const manylane_cmac* cmac, void* tag, size_t tag_size);
 
-/* ---- EAX: authenticated encryption. A tag has 1 to 8 bytes, and the receiver fixes that. ---- */
+/* ---- EAX: authenticated encryption. A tag has 1 to 8 bytes, as agreed beforehand. ---- */
 
 /* One message, in one direction. Its last call is manylane_eax_finish or manylane_eax_verify. */
 typedef struct manylane_eax manylane_eax;
@@ -118,36 +123,63 @@ MANYLANE_CALL manylane_eax_finish(manylane_eax* eax, void* tag, size_t tag_size)
 MANYLANE_CALL manylane_eax_verify(manylane_eax* eax, const void* input, size_t size, void* output,
                                   const void* tag, size_t tag_size);
 
-/* For a message too long to hold. Nothing may act on `output` until manylane_eax_verify passes. */
+/* For a message too long for memory. Do not use `output` until manylane_eax_verify succeeds. */
 MANYLANE_CALL manylane_eax_decrypt_unverified(manylane_eax* eax, const void* input, size_t size,
                                               void* output);
 
 /* ---- Batches of EAX packets. A sealed packet is its ciphertext followed by its tag. ---- */
 
-/* Start from all zeros. If the options name a device, all that this points to lies in its memory,
- * and the keys must be strided. */
+/* Zero the structure before filling it in. If the options name a device, every buffer lies in its
+ * memory, and the keys must be strided. */
 typedef struct manylane_packets {
   manylane_batch keys;         /* key i for packet i, or a table. Each has 16 or 32 bytes */
   const uint32_t* key_indices; /* NULL, or each packet's row in the table */
   manylane_batch nonces;
   manylane_batch associated; /* a count of 0 if there is none */
   manylane_batch inputs;
-  /* Where the results go: the library writes through this view. Result i is put at the start of
-   * string i, which may be longer and is otherwise untouched. It may start where input i starts,
-   * and must overlap nothing else. That is checked, but not in full if these are spans, or if a
-   * batch has its offsets in GPU memory. */
+  /* Writable room for the results. Result i goes to the start of string i, and the rest of that
+   * string is untouched. To work in place, let it start where input i starts. A result that
+   * overlaps anything else is refused. */
   manylane_batch outputs;
   size_t tag_size; /* 1 to 8; 0 for 8 */
 } manylane_packets;
 
-/* Both calls give each packet a verdict, one byte: 1 if it succeeded, or else 0, with zeros for its
- * result. A packet fails, without failing the call or disturbing the rest, if its tag is wrong, it
- * is shorter than a tag, or its index is past the table. An output that is too short fails the
- * call, or only the packet if that shows in offsets in GPU memory alone. */
+/* Both calls give each packet a verdict of one byte, which is 1 if it succeeded and 0 if not.
+ * A packet fails if its tag is wrong, it is shorter than a tag, or its index is past the table. The
+ * call and the other packets still succeed. A failed packet's result is zeros, except in place,
+ * where its input stays as it was. An output that is too short fails the call, or only its packet
+ * if the offsets lie in GPU memory. If a call on host memory is cancelled or fails part way, each
+ * packet in place has either its result and the verdict 1, or its input and the verdict 0.
+ *
+ * Encryption writes nothing, and gives MANYLANE_ERROR_ARGUMENT, if two packets have equal keys and
+ * equal nonces. For GPU memory that check waits for the stream. MANYLANE_UNCHECKED_NONCES skips it.
+ * Keeping nonces distinct from those of other calls is the caller's job. */
 MANYLANE_CALL manylane_pipo_encrypt_batch(const manylane_packets* packets, uint8_t* verdicts,
                                           const manylane_options* options);
 MANYLANE_CALL manylane_pipo_decrypt_batch(const manylane_packets* packets, uint8_t* verdicts,
                                           const manylane_options* options);
+
+/* ---- Batches of CTR and CMAC, on the same terms. Fields that a mode lacks must stay zero. ---- */
+
+/* Each nonce is its packet's first counter, of 8 bytes. In GPU memory the nonces must be strided.
+ * CTR detects no change, so the verdict 1 says only that the packet had a key and room.
+ *
+ * A packet uses one counter for each 8 bytes. Encryption is refused, as above, if two packets with
+ * equal keys would share any counter. For GPU memory, that check copies the keys to the host. */
+MANYLANE_CALL manylane_pipo_ctr_encrypt_batch(const manylane_packets* packets, uint8_t* verdicts,
+                                              const manylane_options* options);
+MANYLANE_CALL manylane_pipo_ctr_decrypt_batch(const manylane_packets* packets, uint8_t* verdicts,
+                                              const manylane_options* options);
+
+/* Each result is the tag of its input. There are no nonces. */
+MANYLANE_CALL manylane_pipo_cmac_batch(const manylane_packets* packets, uint8_t* verdicts,
+                                       const manylane_options* options);
+
+/* The verdict is 1 if string i of `tags` has `tag_size` bytes and is the tag of input i. There are
+ * no outputs. */
+MANYLANE_CALL manylane_pipo_cmac_verify_batch(const manylane_packets* packets,
+                                              const manylane_batch* tags, uint8_t* verdicts,
+                                              const manylane_options* options);
 
 /* ---- The encrypted-file format: authenticated, of any size, and in host memory ---- */
 
@@ -167,9 +199,13 @@ MANYLANE_CALL manylane_decrypt(const void* key, size_t key_size, const void* inp
 
 /* ---- Files and pipes, in bounded memory ---- */
 
-/* A path, or a descriptor if `path` is NULL. A descriptor is used from where it stands, and left
- * open. An output path appears only once it is complete, so a failure or a kill harms no existing
- * file, and it may name the input. A device or FIFO is written directly, and may not be that. */
+/* A path, or a descriptor if `path` is NULL. A descriptor is used from its current position, and
+ * left open. An input file that changes while it is read is MANYLANE_ERROR_FILE_CHANGED.
+ *
+ * An output path appears only once it is complete, so a failure or a kill harms no existing file.
+ * It replaces an existing file only if that is empty or is the input, or under MANYLANE_FORCE, and
+ * never if that holds the key in use. A refusal is MANYLANE_ERROR_IO with the errno EEXIST. A new
+ * decrypted file has mode 0600. A device or FIFO is written directly, and may not be the input. */
 typedef struct manylane_endpoint {
   const char* path;
   int descriptor;

@@ -4,7 +4,7 @@ import array
 import sys
 
 from ._core import HOST, Array
-from ._types import Foreign
+from ._types import Buffer, Foreign
 
 _DLPACK_GPU_TYPES = (2, 13)  # CUDA memory, and CUDA managed memory
 _DLPACK_VERSION = (1, 0)
@@ -13,11 +13,17 @@ _DLPACK_DEFAULT_STREAM = 1  # CUDA's stream 0
 
 def is_a(value: object, module: str, class_name: str) -> bool:
     """Like isinstance, for a class of an optional library."""
-    return isinstance(value, getattr(sys.modules.get(module), class_name, ()))
+    library = sys.modules.get(module)
+    return library is not None and isinstance(value, getattr(library, class_name, ()))
 
 
 def is_numpy(value: object) -> bool:
     return is_a(value, "numpy", "ndarray")
+
+
+def is_plain_numpy(value: object) -> bool:
+    """Not of a subclass, which may hold more than its buffer shows, as a masked array does."""
+    return type(value) is getattr(sys.modules.get("numpy"), "ndarray", None)
 
 
 def is_array(value: object) -> bool:
@@ -39,8 +45,15 @@ def device_of(value: Foreign) -> int:
     """The index of the GPU that holds a value, or HOST."""
     if not is_array(value) or is_numpy(value):
         return HOST
+    if is_a(value, "torch", "Tensor") and value.device.type == "cpu":
+        return HOST  # DLPack would ask whether it is pinned, which a DTensor cannot answer
     kind, index = value.__dlpack_device__()
     return int(index) if kind in _DLPACK_GPU_TYPES else HOST
+
+
+def copy_of_bytes(value: Buffer) -> bytes:
+    """bytes(value) would take a NumPy integer for a length."""
+    return memoryview(value).tobytes()
 
 
 def describe_device(device: int) -> str:
@@ -68,6 +81,28 @@ def _plain_numpy(value: Foreign, name: str) -> Foreign:
     return value.view(f"V{value.dtype.itemsize}") if opaque else value
 
 
+def require_storage(tensor: Foreign, name: str) -> None:
+    """PyTorch exports a tensor without checking that its memory exists."""
+    torch = sys.modules["torch"]
+    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        raise TypeError(
+            f"{name} is a {type(tensor).__name__}, which keeps its values elsewhere: pass a plain "
+            "tensor, such as a DTensor's to_local() or full_tensor()"
+        )
+    if tensor.layout != torch.strided or tensor.is_nested:
+        raise TypeError(f"{name} is a sparse or nested tensor: pass a dense one")
+    if tensor.is_meta:
+        raise ValueError(f"{name} is on the meta device, so it has no values: load them first")
+    last = sum((n - 1) * step for n, step in zip(tensor.shape, tensor.stride(), strict=True))
+    needed = (tensor.storage_offset() + last + 1) * tensor.element_size() if tensor.numel() else 0
+    storage = tensor.untyped_storage()
+    size = storage.nbytes() if storage.data_ptr() else 0
+    if size < needed:
+        raise ValueError(
+            f"{name} needs {needed} bytes, but its storage has {size}: it was freed or resized"
+        )
+
+
 def _dlpack_capsule(value: Foreign, stream: int) -> object:
     # Given a stream, the producer makes it wait for whatever is still writing the array.
     on_stream = {} if device_of(value) == HOST else {"stream": stream or _DLPACK_DEFAULT_STREAM}
@@ -84,15 +119,16 @@ def export(value: Foreign, name: str, stream: int = 0) -> Array:
     if not is_array(value):
         return Array.of_buffer(value, name)
     if is_a(value, "torch", "Tensor"):
+        require_storage(value, name)
         # PyTorch keeps these three outside the data, and DLPack cannot carry them.
         value = value.detach().resolve_conj().resolve_neg()
     return Array.of_dlpack(_dlpack_capsule(value, stream), name)
 
 
 def compact(value: Foreign, name: str) -> Foreign:
-    """A C-contiguous copy."""
+    """A C-contiguous copy. It never shares memory with the value, so it may be wiped."""
     if is_a(value, "torch", "Tensor"):
-        return value.contiguous()
+        return value.detach().clone(memory_format=sys.modules["torch"].contiguous_format)
     if is_numpy(value) or is_a(value, "cupy", "ndarray"):
         return value.copy(order="C")
     raise ValueError(f"{name} has gaps between its elements: pass a C-contiguous copy")
@@ -100,11 +136,17 @@ def compact(value: Foreign, name: str) -> Foreign:
 
 def host_integers(value: Foreign, name: str) -> Foreign:
     """A sequence or array of integers as a host buffer of int64."""
-    if is_numpy(value) and value.ndim == 1 and value.dtype.kind in "iu":
+    if is_a(value, "torch", "Tensor"):
+        require_storage(value, name)
+    elif hasattr(value, "to_numpy") and "numpy" in sys.modules:  # a column, whose nulls become NaN
+        value = sys.modules["numpy"].asarray(value)
+    if is_plain_numpy(value) and value.ndim == 1 and value.dtype.kind in "iu":
         return value.astype("int64")
     try:
         return array.array("q", value.tolist() if hasattr(value, "tolist") else list(value))
     except TypeError:
-        raise TypeError(f"{name} must be a 1-D array or a list of integers") from None
+        raise TypeError(
+            f"{name} must be a 1-D array or a list of integers, without nulls"
+        ) from None
     except OverflowError:
         raise ValueError(f"{name} holds a number that does not fit in 64 bits") from None

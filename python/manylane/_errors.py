@@ -10,11 +10,11 @@ class BackendError(Error, RuntimeError):
 
 
 class AuthenticationError(Error, ValueError):
-    """A tag, padding or closing line is wrong: the key is wrong, or the data was changed."""
+    """A tag, signature, padding or closing line is wrong: the key differs, or the data changed."""
 
 
 class FormatError(Error, ValueError):
-    """A manifest, key file or encrypted file is malformed."""
+    """A manifest, key file, encrypted file or dump of a Merkle tree is malformed."""
 
 
 class FileChangedError(Error, OSError):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from . import _core
 from ._types import Buffer, Path
@@ -36,6 +36,17 @@ def reporter(progress: OnProgress) -> Callable[..., object] | None:
     )
 
 
+Links: TypeAlias = Literal["keep", "follow"] | None
+
+
+def links_flag(links: Links) -> int:
+    if links is None:
+        return 0
+    if links not in ("keep", "follow"):
+        raise ValueError(f'links must be "keep" or "follow", not {links!r}')
+    return _core.LINKS_KEEP if links == "keep" else _core.LINKS_FOLLOW
+
+
 def hash_file(
     path: Path | int,
     algorithm: str = "sha3-256",
@@ -60,6 +71,7 @@ def hash_files(
     algorithm: str = "sha3-256",
     *,
     recursive: bool = False,
+    links: Links = None,
     key: Buffer | None = None,
     custom: Buffer | None = None,
     length: int | None = None,
@@ -69,13 +81,14 @@ def hash_files(
 ) -> dict[str, bytes]:
     """Hash many files side by side, and return each one's digest under its path, in order.
 
-    With recursive, a folder stands for the regular files below it, sorted by path.
+    With recursive, a folder stands for the regular files below it, sorted by path. A symbolic link
+    that leads outside it raises ValueError, unless links says to "follow" it or to "keep" it out.
     The first file that cannot be read raises OSError.
     """
     if isinstance(paths, str | bytes | os.PathLike):
         raise TypeError("paths must be a list of paths: put one path in a list, or use hash_file")
     function = _core.Algorithm(algorithm, key, custom, length)
-    options = _core.Options(backend, threads)
+    options = _core.Options(backend, threads, flags=links_flag(links))
     return _core.hash_files(function, list(paths), bool(recursive), options, reporter(progress))
 
 

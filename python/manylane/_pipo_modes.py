@@ -1,10 +1,12 @@
 """PIPO on one message at a time, with PyCryptodome's methods."""
 
+import operator
 import threading
 from collections.abc import Callable
+from typing import NoReturn
 
 from . import _core
-from ._arrays import device_of, is_array
+from ._arrays import copy_of_bytes, device_of, is_array
 from ._core import BLOCK_SIZE, HOST, TAG_SIZE, Array
 from ._errors import AuthenticationError
 from ._places import Place, place_of
@@ -30,6 +32,10 @@ def _destination(place: Place, data: Foreign, size: int, output: Foreign) -> tup
     return result, Array.of_buffer(result, "the result")
 
 
+def _refuse_copy() -> NoReturn:
+    raise TypeError("a copy of this cipher would use its IV or nonce again: make a new one")
+
+
 class Cipher:
     """ECB, CTR or CBC. None of them detects changes. Make one with new().
 
@@ -50,7 +56,9 @@ class Cipher:
         threads: int | None = None,
     ) -> None:
         if mode not in _MODES:
-            raise ValueError(f'unknown mode {mode!r}: use "ecb", "ctr", "cbc" or "eax"')
+            # Anything else may be the key, given in the wrong place.
+            shown = f" {mode!r}" if isinstance(mode, str) and len(mode) < 16 else ""
+            raise ValueError(f'unknown mode{shown}: use "ecb", "ctr", "cbc" or "eax"')
         if padding is not None and (mode, padding) != ("cbc", "pkcs7"):
             raise ValueError('the only padding is "pkcs7", and only "cbc" takes it')
         if (iv is None) != (mode == "ecb"):
@@ -58,17 +66,28 @@ class Cipher:
         self._mode = mode
         self._padded = padding is not None
         self._cipher = _core.Cipher(_core.CBC_PKCS7 if self._padded else _MODES[mode], key, iv)
-        self.iv = None if iv is None else bytes(iv)
+        self.iv = None if iv is None else copy_of_bytes(iv)
         self._backend, self._threads = backend, threads
         self._lock = threading.Lock()
         self._position = 0
+        self._iv_is_used = False  # CBC with padding
         # What the open stream is for: encrypting or not, and on which device and CUDA stream.
         self._purpose: tuple[bool, int, int] | None = None
         # Opening one now refuses a wrong key, IV or back end at once.
         self._stream = _core.CipherStream(self._cipher, True, _core.Options(backend, threads))
 
+    def __copy__(self) -> "Cipher":
+        """An ECB object has no state that shows, so it serves as its own copy."""
+        return self if self._mode == "ecb" else _refuse_copy()
+
+    def __deepcopy__(self, memo: object) -> "Cipher":
+        return self.__copy__()
+
     def encrypt(self, data: Foreign, output: Foreign = None) -> Foreign:
-        """Encrypt the next piece of the message. ECB and CBC without padding take whole blocks."""
+        """Encrypt the next piece of the message. ECB and CBC without padding take whole blocks.
+
+        With padding, a call takes a whole message. A second would reuse the IV: ValueError.
+        """
         return self._transform(True, data, output)
 
     def decrypt(self, data: Foreign, output: Foreign = None) -> Foreign:
@@ -76,9 +95,10 @@ class Cipher:
         return self._transform(False, data, output)
 
     def seek(self, offset: int) -> None:
-        """For CTR: go on from `offset` bytes into the message, in either direction."""
+        """For CTR: go on from `offset` bytes into the message, to encrypt or to decrypt."""
         if self._mode != "ctr":
             raise TypeError(f'only "ctr" can seek, not {self._mode!r}')
+        offset = operator.index(offset)
         if not 0 <= offset < 1 << 64:
             raise ValueError(f"offset must be from 0 to 2**64 - 1, not {offset}")
         with self._lock:
@@ -107,9 +127,16 @@ class Cipher:
     ) -> Foreign:
         if output is not None:
             raise ValueError("padding changes the length, so output= cannot be used with it")
+        if encrypt and self._iv_is_used:
+            raise ValueError(
+                "this cipher's IV was already used: with padding, each call is a whole message, "
+                "and each message needs a new cipher with a new iv="
+            )
         size = (source.size // BLOCK_SIZE + 1) * BLOCK_SIZE if encrypt else source.size
         result, target = _destination(place, data, size, None)
-        return result[: place.run(self._cipher.whole_message, encrypt, source, target)]
+        written = place.run(self._cipher.whole_message, encrypt, source, target)
+        self._iv_is_used = True
+        return result[:written]
 
     def _open_stream(self, encrypt: bool, place: Place) -> None:
         purpose = (encrypt, place.device, place.stream)
@@ -174,6 +201,20 @@ class Cmac(_Authenticator):
         self._state = _core.Cmac(key, _core.Options(backend, threads))
         self.update(data)
 
+    def copy(self) -> "Cmac":
+        """Return an independent copy."""
+        duplicate = type(self).__new__(type(self))
+        with self._lock:
+            vars(duplicate).update(
+                vars(self), _state=_core.Cmac(self._state), _lock=threading.Lock()
+            )
+        return duplicate
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> "Cmac":
+        return self.copy()
+
     def update(self, data: Buffer) -> None:
         """Add data to the message."""
         with self._lock:
@@ -208,8 +249,14 @@ class Eax(_Authenticator):
     ) -> None:
         super().__init__(mac_len)
         self._state = _core.Eax(key, nonce, _core.Options(backend, threads))
-        self.nonce = bytes(nonce)
+        self.nonce = copy_of_bytes(nonce)
         self._tag: bytes | None = None
+
+    def __copy__(self) -> NoReturn:
+        _refuse_copy()
+
+    def __deepcopy__(self, memo: object) -> NoReturn:
+        _refuse_copy()
 
     def update(self, data: Buffer) -> "Eax":
         """Add data that is authenticated but not encrypted. Return this object."""

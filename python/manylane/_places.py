@@ -3,7 +3,7 @@
 import contextlib
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TypeVar
 
 from . import _arrays, _core
@@ -13,9 +13,20 @@ from ._types import Foreign
 
 Result = TypeVar("Result")
 
+_DEFAULT_OPTIONS = _core.Options(None, None)
+
+
+def host_options(backend: str | None, threads: int | None, gpu_budget: int | None) -> _core.Options:
+    if backend is None and threads is None and gpu_budget is None:
+        return _DEFAULT_OPTIONS
+    return _core.Options(backend, threads, gpu_budget)
+
 
 class Place:
-    """Host memory, with NumPy for results. Subclasses are the libraries that speak DLPack."""
+    """Host memory, with NumPy for results. Subclasses are the libraries that speak DLPack.
+
+    Use it in a with statement, whose end overwrites the copies that it made of keys.
+    """
 
     def __init__(self, example: Foreign) -> None:
         self.device = device_of(example)
@@ -25,6 +36,21 @@ class Place:
         self._must_wait = False
         self._in_use: list[Array] = []
         self._uploaded_keys: list[tuple[Foreign, Array, Array]] = []
+        self._compacted_keys: list[Foreign] = []
+        self._scope: Foreign = None
+
+    def __enter__(self) -> "Place":
+        if self.device != HOST:
+            self._scope = self.current()
+            self._scope.__enter__()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        try:
+            self._wipe_keys()
+        finally:
+            if self._scope is not None:
+                self._scope.__exit__(*error)
 
     @property
     def namespace(self) -> Foreign:
@@ -33,36 +59,44 @@ class Place:
         return numpy
 
     def current(self) -> contextlib.AbstractContextManager[object]:
-        """Make the device the library's current one, for a while."""
+        """Make the GPU the library's current one, for a while."""
         return contextlib.nullcontext()
 
     def shares_stream(self, value: Foreign) -> bool:
         """Whether the array's library will order its later use, or reuse, after our work."""
         return False
 
-    def view(self, value: Foreign, name: str, *, by_rows: bool = False) -> Array:
+    def view(
+        self, value: Foreign, name: str, *, by_rows: bool = False, secret: bool = False
+    ) -> Array:
         """View an input, which is copied if it has gaps that the library cannot step over."""
         view = self._export(value, name)
         if view.is_contiguous or (by_rows and view.has_rows):
             return view
-        return self._export(_arrays.compact(value, name), name)
+        copy = _arrays.compact(value, name)
+        if secret:
+            self._compacted_keys.append(copy)
+        return self._export(copy, name)
 
     def view_shared(self, value: Foreign, name: str, *, secret: bool = False) -> Array:
         """View a few bytes that serve every row, bringing them from the host if need be."""
         if self.device == HOST or device_of(value) != HOST:
-            return self.view(value, name)
+            return self.view(value, name, secret=secret)
         import numpy
 
-        _arrays.export(value, name)
-        staged = numpy.frombuffer(bytearray(value), numpy.uint8)
+        with Place(None) as host:
+            copy = host.view(value, name, secret=secret).to_bytearray()
+        staged = numpy.frombuffer(copy, numpy.uint8)
         view = self.view(self.asarray(staged), name)
         if secret and view.size:
             # The wipe's input goes up now: an upload after the work would wait for it.
             self._uploaded_keys.append((staged, view, self.view_shared(b"\0", name)))
         return view
 
-    def wipe_keys(self) -> None:
-        """Overwrite the copies that view_shared made of secrets, after the work that reads them."""
+    def _wipe_keys(self) -> None:
+        """On a GPU this is queued after the work that reads them."""
+        for copy in self._compacted_keys:
+            copy[...] = 0
         for staged, view, zero in self._uploaded_keys:
             # JAX cannot assign to an array, so a public digest is written over it instead.
             noise = _core.Algorithm("shake128", length=view.size)
@@ -82,7 +116,7 @@ class Place:
 
     def target(self, out: Foreign, name: str, *shape: int) -> Array:
         """View the caller's array for results, which has that shape or is flat."""
-        view = self._export(out, name)
+        view = self._export_for_writing(out, name)
         if view.read_only or is_a(out, "jax", "Array"):
             raise TypeError(f"{name} is read-only: pass a writable array, or leave it out")
         if view.item_size != 1 or view.kind not in "iu":
@@ -97,7 +131,7 @@ class Place:
     def blank(self, *shape: int) -> tuple[Foreign, Array]:
         """A new uint8 array, and the view through which to fill it."""
         result = self._empty(shape)
-        return result, self._export(result, "the result")
+        return result, self._export_for_writing(result, "the result")
 
     def asarray(self, value: Foreign, dtype: Foreign = None) -> Foreign:
         return self.namespace.asarray(value, dtype=dtype, **self._placement)
@@ -141,6 +175,15 @@ class Place:
         self._in_use.append(view)
         if self.device != HOST and not self.shares_stream(value):
             self._must_wait = True
+        return view
+
+    def _export_for_writing(self, value: Foreign, name: str) -> Array:
+        view = self._export(value, name)
+        if view.is_copy or (is_a(value, "torch", "Tensor") and value.is_neg()):
+            raise BufferError(
+                f"{name} exports only a copy of itself, so writing would not reach it: "
+                "pass an array that shares its memory"
+            )
         return view
 
     def _upload(self, numbers: Foreign, name: str) -> Array:
@@ -189,7 +232,7 @@ class TorchPlace(ArrayApiPlace):
         return sys.modules["torch"]
 
     def current(self) -> Foreign:
-        return super().current() if self.device == HOST else self.namespace.cuda.device(self.device)
+        return self.namespace.cuda.device(self.device)
 
     def shares_stream(self, value: Foreign) -> bool:
         return is_a(value, "torch", "Tensor")
@@ -225,15 +268,19 @@ def _place_class(example: Foreign) -> type[Place]:
     return Place
 
 
-@contextlib.contextmanager
 def place_of(
-    example: Foreign, backend: str | None, threads: int | None, gpu_budget: int | None = None
-) -> Iterator[Place]:
+    example: Foreign,
+    backend: str | None,
+    threads: int | None,
+    gpu_budget: int | None = None,
+    flags: int = 0,
+) -> Place:
     """The place of a call whose main argument is `example`."""
     place = _place_class(example)(example)
-    place.options = _core.Options(backend, threads, gpu_budget, place.device, place.stream)
-    with place.current():
-        try:
-            yield place
-        finally:
-            place.wipe_keys()
+    if place.device == HOST and not flags:
+        place.options = host_options(backend, threads, gpu_budget)
+    else:
+        place.options = _core.Options(
+            backend, threads, gpu_budget, place.device, place.stream, flags
+        )
+    return place

@@ -12,7 +12,7 @@ from . import _core
 from ._core import BLOCK_SIZE, DATA_LIMIT
 from ._files import OnProgress, reporter
 from ._pipo_modes import Cipher, Cmac, Eax
-from ._pipo_packets import decrypt_batch, encrypt_batch
+from ._pipo_packets import cmac_batch, decrypt_batch, encrypt_batch, verify_cmac_batch
 from ._types import Buffer, Path
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Cmac",
     "Eax",
     "cmac",
+    "cmac_batch",
     "decrypt",
     "decrypt_batch",
     "decrypt_file",
@@ -29,6 +30,7 @@ __all__ = [
     "encrypt_batch",
     "encrypt_file",
     "new",
+    "verify_cmac_batch",
 ]
 
 
@@ -66,7 +68,8 @@ def new(
     """Return a cipher object like PyCryptodome's, for the mode "ecb", "ctr", "cbc" or "eax".
 
     iv has 8 bytes: for "ctr" it is the first counter, a big-endian number, and for "cbc" it must
-    be unpredictable. With padding="pkcs7", "cbc" takes one whole message a call.
+    be unpredictable. With padding="pkcs7", "cbc" takes a whole message in one call, and
+    encrypts only one.
     "eax" takes a nonce of any size, which must never repeat under one key, and a mac_len of 1 to
     8 bytes (8 by default). It alone detects changes to the ciphertext.
     """
@@ -116,15 +119,19 @@ def encrypt_file(
     source: Path | int,
     target: Path | int,
     *,
+    force: bool = False,
     progress: OnProgress = None,
     backend: str | None = None,
     threads: int | None = None,
 ) -> None:
     """Encrypt a file as `manylane encrypt` does, in bounded memory. An int is a file descriptor.
 
-    A target path appears only once it is complete, and may be the source.
+    A target path appears only once it is complete. It replaces an existing file only if that is
+    empty or is the source, and otherwise raises FileExistsError. force=True replaces any file but
+    one that holds the key.
     """
-    _core.encrypt_file(key, source, target, _core.Options(backend, threads), reporter(progress))
+    options = _core.Options(backend, threads, flags=_core.FORCE if force else 0)
+    _core.encrypt_file(key, source, target, options, reporter(progress))
 
 
 def decrypt_file(
@@ -132,12 +139,15 @@ def decrypt_file(
     source: Path | int,
     target: Path | int,
     *,
+    force: bool = False,
     progress: OnProgress = None,
     backend: str | None = None,
     threads: int | None = None,
 ) -> None:
-    """Undo encrypt_file(), with the exceptions of decrypt().
+    """Undo encrypt_file(), with its rules for the target and the exceptions of decrypt().
 
+    A new file has mode 0600.
     After a failure a target path is as it was, and a descriptor has had only authentic bytes.
     """
-    _core.decrypt_file(key, source, target, _core.Options(backend, threads), reporter(progress))
+    options = _core.Options(backend, threads, flags=_core.FORCE if force else 0)
+    _core.decrypt_file(key, source, target, options, reporter(progress))

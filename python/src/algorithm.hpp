@@ -22,6 +22,9 @@ class Algorithm {
         manylane_algorithm_new, text_argument(name, "the algorithm's name"), &parameters);
   }
 
+  explicit Algorithm(const manylane_hasher* hasher)
+      : handle_(make_handle<decltype(handle_)>(manylane_hasher_algorithm, hasher)) {}
+
   const manylane_algorithm* get() const { return handle_.get(); }
   const char* name() const { return manylane_algorithm_name(get()); }
   size_t digest_size() const { return manylane_algorithm_digest_size(get()); }
@@ -31,5 +34,9 @@ class Algorithm {
  private:
   Owned<manylane_algorithm, manylane_algorithm_free> handle_;
 };
+
+// An Algorithm as a Python object. Those that have no parameter but their name are remembered.
+nb::object find_algorithm(nb::handle name, nb::handle key, nb::handle custom, nb::handle length,
+                          nb::handle function_name = {});
 
 }  // namespace manylane::python

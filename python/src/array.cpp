@@ -1,7 +1,6 @@
 #include "array.hpp"
 
 #include <nanobind/ndarray.h>
-#include <sys/mman.h>
 
 #include <bit>
 #include <cstdlib>
@@ -9,6 +8,7 @@
 
 #include "bindings.hpp"
 #include "bytes.hpp"
+#include "os/process.hpp"
 
 namespace manylane::python {
 namespace {
@@ -53,25 +53,45 @@ Array view_tensor(const Tensor& tensor, const char* name) {
   } else if (type != nb::device::cpu::value && type != nb::device::cuda_host::value) {
     fail(PyExc_TypeError, "%s lies neither on the host nor on an NVIDIA GPU: copy it there", name);
   }
+  if (array.data == nullptr && array.size() != 0) {
+    fail(PyExc_ValueError, "%s has a shape but no memory", name);
+  }
   array.owner = std::make_shared<Tensor>(tensor);
   return array;
+}
+
+// nanobind does not pass this flag on.
+bool is_copied(nb::handle capsule) {
+  struct VersionedTensorHeader {
+    uint32_t major, minor;
+    void* manager;
+    void (*deleter)(void*);
+    uint64_t flags;
+  };
+  constexpr const char* name = "dltensor_versioned";
+  constexpr uint64_t copied_flag = 2;  // DLPACK_FLAG_BITMASK_IS_COPIED
+  if (PyCapsule_IsValid(capsule.ptr(), name) == 0) return false;
+  const auto* header =
+      static_cast<VersionedTensorHeader*>(PyCapsule_GetPointer(capsule.ptr(), name));
+  return header->major == 1 && (header->flags & copied_flag) != 0;
+}
+
+nb::object copy_out(const Array& array) {
+  return checked(PyByteArray_FromStringAndSize(reinterpret_cast<const char*>(array.bytes()),
+                                               static_cast<Py_ssize_t>(array.size())));
 }
 
 }  // namespace
 
 std::shared_ptr<uint8_t> allocate(size_t count, size_t item_size) {
-  constexpr size_t cache_line = 64, huge_page = size_t{2} << 20;
   size_t size = 0;
   if (__builtin_mul_overflow(count, item_size, &size)) {
     fail(PyExc_OverflowError, "%zu results of %zu bytes are too many", count, item_size);
   }
-  // Faulting in small pages can cost a fifth of the time that hashing short rows takes.
-  const bool large = size >= 2 * huge_page;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, large ? huge_page : cache_line, size == 0 ? 1 : size) != 0) {
+  void* const memory = os::allocate_results(size);
+  if (memory == nullptr) {
     fail(PyExc_MemoryError, "cannot allocate %zu bytes: pass fewer rows at a time", size);
   }
-  if (large) madvise(memory, size, MADV_HUGEPAGE);
   return {static_cast<uint8_t*>(memory), std::free};
 }
 
@@ -95,7 +115,12 @@ Array Array::of_buffer(nb::handle object, const char* name) {
 }
 
 Array Array::of_dlpack(nb::handle capsule, const char* name) {
-  if (nb::ndarray<> tensor; nb::try_cast(capsule, tensor, false)) return view_tensor(tensor, name);
+  const bool copied = is_copied(capsule);
+  if (nb::ndarray<> tensor; nb::try_cast(capsule, tensor, false)) {
+    Array array = view_tensor(tensor, name);
+    array.is_copy = copied;
+    return array;
+  }
   nb::ndarray<nb::ro> tensor;
   if (!nb::try_cast(capsule, tensor, false)) {
     fail(PyExc_TypeError, "%s did not export a DLPack tensor that can be read", name);
@@ -106,7 +131,10 @@ Array Array::of_dlpack(nb::handle capsule, const char* name) {
 }
 
 Array Array::scratch(size_t count, size_t row_size) {
-  const std::shared_ptr<uint8_t> memory = allocate(count, row_size);
+  return of_rows(allocate(count, row_size), count, row_size);
+}
+
+Array Array::of_rows(const std::shared_ptr<uint8_t>& memory, size_t count, size_t row_size) {
   return {.data = memory.get(),
           .axes = {{count, static_cast<ptrdiff_t>(row_size)}, {row_size, 1}},
           .owner = memory};
@@ -140,6 +168,8 @@ void bind_array(nb::module_& module) {
       .def_ro("item_size", &Array::item_size)
       .def_ro("kind", &Array::kind)
       .def_ro("read_only", &Array::read_only)
+      .def_ro("is_copy", &Array::is_copy)
+      .def("to_bytearray", &copy_out)
       .def_prop_ro("size", &Array::size)
       .def_prop_ro("shape",
                    [](const Array& array) {

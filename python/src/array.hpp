@@ -19,6 +19,7 @@ struct Array {
   static Array of_buffer(nb::handle object, const char* name);
   static Array of_dlpack(nb::handle capsule, const char* name);
   static Array scratch(size_t count, size_t row_size);
+  static Array of_rows(const std::shared_ptr<uint8_t>& memory, size_t count, size_t row_size);
 
   // Of the elements whose indices before `axis` are fixed.
   size_t size_from(size_t axis) const;
@@ -34,6 +35,7 @@ struct Array {
   size_t item_size = 1;
   char kind = 'u';  // 'i' or 'u' for aligned integers in this machine's byte order; otherwise '?'
   bool read_only = false;
+  bool is_copy = false;  // the library exported a copy, so writing does not reach its array
   int device = MANYLANE_HOST;
   std::shared_ptr<void> owner;
 };

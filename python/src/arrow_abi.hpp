@@ -1,48 +1,33 @@
-// The layouts that Apache Arrow's C data and C stream interfaces fix for ever.
+// Apache Arrow's C interface, as Python objects hand it over in capsules.
 #pragma once
 
-#include <cstdint>
+#include <manylane/arrow.h>
+
+#include <functional>
+#include <vector>
+
+#include "call.hpp"
 
 namespace manylane::python {
 
-struct ArrowSchema {
-  static constexpr const char* capsule_name = "arrow_schema";
-  static constexpr int64_t nullable = 2;
+template <class Struct>
+inline constexpr const char* capsule_name = "arrow_array_stream";
+template <>
+inline constexpr const char* capsule_name<ArrowSchema> = "arrow_schema";
+template <>
+inline constexpr const char* capsule_name<ArrowArray> = "arrow_array";
 
-  const char* format;
-  const char* name;
-  const char* metadata;
-  int64_t flags;
-  int64_t child_count;
-  ArrowSchema** children;
-  ArrowSchema* dictionary;
-  void (*release)(ArrowSchema*);
-  void* private_data;
-};
+using ArrowChunks = std::vector<std::shared_ptr<ArrowArray>>;
+using SchemaReader = std::function<void(const std::shared_ptr<ArrowSchema>&)>;
 
-struct ArrowArray {
-  static constexpr const char* capsule_name = "arrow_array";
+// The chunks of a column that are not empty. `read_schema` comes first, and may refuse the column.
+ArrowChunks read_chunks(nb::handle column, const char* name, const SchemaReader& read_schema);
 
-  int64_t length;
-  int64_t null_count;  // -1 if it is not known
-  int64_t offset;
-  int64_t buffer_count;
-  int64_t child_count;
-  const void** buffers;
-  ArrowArray** children;
-  ArrowArray* dictionary;
-  void (*release)(ArrowArray*);
-  void* private_data;
-};
+// A row of a binary_view or string_view column.
+struct ArrowView {
+  static constexpr int32_t inline_size = 12;  // up to this, the value itself follows its size
 
-struct ArrowStream {
-  static constexpr const char* capsule_name = "arrow_array_stream";
-
-  int (*get_schema)(ArrowStream*, ArrowSchema*);
-  int (*get_next)(ArrowStream*, ArrowArray*);
-  const char* (*get_last_error)(ArrowStream*);
-  void (*release)(ArrowStream*);
-  void* private_data;
+  int32_t size, prefix, buffer, offset;
 };
 
 // Frees a structure that was made with `new`, and what it describes unless that has been moved out.

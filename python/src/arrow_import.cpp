@@ -1,7 +1,12 @@
 // Reads a column of binary or text values through Arrow's PyCapsule interface. Values are never
-// copied: a plain chunk is a batch as it stands, and views and dictionaries become spans.
+// copied: a plain chunk is a batch as it stands, and views become spans. No buffer need be
+// aligned, and those that Arrow Flight delivers are not.
+#include <algorithm>
 #include <charconv>
+#include <cstring>
+#include <limits>
 #include <string_view>
+#include <utility>
 
 #include "arrow_abi.hpp"
 #include "batch.hpp"
@@ -16,7 +21,7 @@ std::shared_ptr<Struct> make_released() {
 
 template <class Struct>
 std::shared_ptr<Struct> take_from(nb::handle capsule) {
-  auto* source = static_cast<Struct*>(PyCapsule_GetPointer(capsule.ptr(), Struct::capsule_name));
+  auto* source = static_cast<Struct*>(PyCapsule_GetPointer(capsule.ptr(), capsule_name<Struct>));
   if (source == nullptr) throw nb::python_error();
   if (source->release == nullptr) fail(PyExc_ValueError, "the Arrow data was already consumed");
   std::shared_ptr<Struct> taken = make_released<Struct>();
@@ -57,11 +62,11 @@ Type type_of(const ArrowSchema& schema, const char* name) {
 
 struct Column {
   Type type;
-  std::vector<std::shared_ptr<ArrowArray>> chunks;
+  ArrowChunks chunks;
 };
 
-Column read_stream(nb::handle capsule, const char* name) {
-  const auto stream = take_from<ArrowStream>(capsule);
+ArrowChunks read_stream(nb::handle capsule, const char* name, const SchemaReader& read_schema) {
+  const auto stream = take_from<ArrowArrayStream>(capsule);
   const auto require = [&](int error) {
     if (error == 0) return;
     const char* cause = stream->get_last_error(stream.get());
@@ -69,28 +74,43 @@ Column read_stream(nb::handle capsule, const char* name) {
   };
   const auto schema = make_released<ArrowSchema>();
   require(stream->get_schema(stream.get(), schema.get()));
-  Column column{type_of(*schema, name)};
-  for (;;) {
+  read_schema(schema);
+  for (ArrowChunks chunks;;) {
     auto chunk = make_released<ArrowArray>();
     require(stream->get_next(stream.get(), chunk.get()));
-    if (chunk->release == nullptr) return column;
-    if (chunk->length != 0) column.chunks.push_back(std::move(chunk));
+    if (chunk->release == nullptr) return chunks;
+    if (chunk->length != 0) chunks.push_back(std::move(chunk));
   }
-}
-
-Column read_column(nb::handle object, const char* name) {
-  if (!nb::hasattr(object, "__arrow_c_array__")) {
-    return read_stream(object.attr("__arrow_c_stream__")(), name);
-  }
-  const nb::object capsules = object.attr("__arrow_c_array__")();
-  Column column{type_of(*take_from<ArrowSchema>(capsules[0]), name)};
-  auto chunk = take_from<ArrowArray>(capsules[1]);
-  if (chunk->length != 0) column.chunks.push_back(std::move(chunk));
-  return column;
 }
 
 [[noreturn]] void refuse_malformed(const char* what) {
   fail(PyExc_ValueError, "the Arrow column is malformed: %s", what);
+}
+
+template <class T>
+T load(const uint8_t* items, size_t index) {
+  T item;
+  std::memcpy(&item, items + index * sizeof(T), sizeof(T));
+  return item;
+}
+
+template <class T>
+bool is_aligned(const void* address) {
+  return reinterpret_cast<uintptr_t>(address) % alignof(T) == 0;
+}
+
+// Calls visit<Index>() with the type that a dictionary's format names.
+template <class Visit>
+auto with_index_type(char format, Visit visit) {
+  switch (format) {
+    case 'c': return visit.template operator()<int8_t>();
+    case 'C': return visit.template operator()<uint8_t>();
+    case 's': return visit.template operator()<int16_t>();
+    case 'S': return visit.template operator()<uint16_t>();
+    case 'i': return visit.template operator()<int32_t>();
+    case 'I': return visit.template operator()<uint32_t>();
+    default: return visit.template operator()<uint64_t>();
+  }
 }
 
 // One array. Rows count from the start of its slice.
@@ -104,72 +124,136 @@ class Chunk {
 
   bool is_null(size_t row) const {
     if (!may_have_nulls()) return false;
-    if (array_.buffer_count == 0) return true;
+    if (array_.n_buffers == 0) return true;
     const uint8_t* bits = bytes(0);
     row += static_cast<size_t>(array_.offset);
     return bits != nullptr && (bits[row / 8] >> row % 8 & 1) == 0;
   }
 
-  // For every layout but views and nulls.
-  manylane_batch batch(const Type& type) const {
+  // For every layout but nulls.
+  void note_nulls(size_t first_row, Batch& batch) const {
+    if (!may_have_nulls() || bytes(0) == nullptr) return;
+    batch.validity.copy(bytes(0), static_cast<size_t>(array_.offset), count(), first_row,
+                        batch.count);
+  }
+
+  // For every layout but views and nulls. The library needs aligned offsets, so `owner` may have to
+  // keep a copy of them.
+  manylane_batch batch(const Type& type, Batch& owner) const {
     if (type.layout == Layout::offsets32) {
-      return manylane_batch_offsets32(bytes(2), end<int32_t>(), slots<int32_t>(), count());
+      return manylane_batch_offsets32(bytes(2), end<int32_t>(), offsets<int32_t>(owner), count());
     }
     if (type.layout == Layout::offsets64) {
-      return manylane_batch_offsets64(bytes(2), end<int64_t>(), slots<int64_t>(), count());
+      return manylane_batch_offsets64(bytes(2), end<int64_t>(), offsets<int64_t>(owner), count());
     }
-    const uint8_t* first = bytes(1) + static_cast<size_t>(array_.offset) * type.width;
-    return manylane_batch_strided(first, type.width, type.width, count());
+    return manylane_batch_strided(slots(type.width), type.width, type.width, count());
   }
 
   manylane_span value(const Type& type, size_t row) const {
-    return type.layout == Layout::views ? viewed(row) : row_of(batch(type), row);
+    switch (type.layout) {
+      case Layout::offsets32: return between_offsets<int32_t>(row);
+      case Layout::offsets64: return between_offsets<int64_t>(row);
+      case Layout::views: return viewed(row);
+      default: return {slots(type.width) + row * type.width, type.width};
+    }
   }
 
   // A negative index comes out too large for any dictionary.
   size_t index(char format, size_t row) const {
-    switch (format) {
-      case 'c': return static_cast<size_t>(int64_t{slots<int8_t>()[row]});
-      case 'C': return slots<uint8_t>()[row];
-      case 's': return static_cast<size_t>(slots<int16_t>()[row]);
-      case 'S': return slots<uint16_t>()[row];
-      case 'i': return static_cast<size_t>(slots<int32_t>()[row]);
-      case 'I': return slots<uint32_t>()[row];
-      default: return slots<uint64_t>()[row];
+    return with_index_type(
+        format, [&]<class Index>() { return static_cast<size_t>(int64_t(slot<Index>(row))); });
+  }
+
+  // The indices themselves, if they can serve as codes, or else null.
+  const uint32_t* indices_as_codes(char format) const {
+    const void* const indices = slots(sizeof(uint32_t));
+    const bool usable = (format == 'i' || format == 'I') && is_aligned<uint32_t>(indices) &&
+                        are_indices_in_range<int32_t>();
+    return usable ? static_cast<const uint32_t*>(indices) : nullptr;
+  }
+
+  // Writes each row's index plus `first`. A null's index may be out of range, and then counts as 0.
+  template <class Index>
+  void copy_indices(size_t first, uint32_t* codes) const {
+    const uint8_t* const indices = slots(sizeof(Index));
+    const size_t rows = count();
+    for (size_t row = 0; row < rows; ++row) {
+      codes[row] = static_cast<uint32_t>(first + load<std::make_unsigned_t<Index>>(indices, row));
+    }
+    if (are_indices_in_range<Index>()) return;
+    for (size_t row = 0; row < rows; ++row) {
+      if (std::cmp_less_equal(0, slot<Index>(row)) &&
+          std::cmp_less(slot<Index>(row), value_count()))
+        continue;
+      if (!is_null(row)) refuse_malformed("an index is out of range");
+      codes[row] = static_cast<uint32_t>(first);
     }
   }
 
  private:
-  struct View {
-    static constexpr int32_t inline_size = 12;  // up to this, the value itself follows its size
-    int32_t size, prefix, buffer, offset;
-  };
+  size_t value_count() const { return Chunk(*array_.dictionary).count(); }
+
+  // Nulls count too. The dictionary is not empty.
+  template <class Index>
+  bool are_indices_in_range() const {
+    using Unsigned = std::make_unsigned_t<Index>;
+    const auto last = static_cast<Unsigned>(
+        std::min<size_t>(value_count() - 1, std::numeric_limits<Index>::max()));
+    const uint8_t* const indices = slots(sizeof(Index));
+    Unsigned beyond = 0;  // an OR of this width becomes vector code, where an early exit would not
+    for (size_t row = 0, rows = count(); row < rows; ++row)
+      beyond |= load<Unsigned>(indices, row) > last;
+    return beyond == 0;
+  }
 
   const uint8_t* bytes(int64_t buffer) const {
     return static_cast<const uint8_t*>(array_.buffers[buffer]);
   }
 
+  const uint8_t* slots(size_t width) const {
+    return bytes(1) + static_cast<size_t>(array_.offset) * width;
+  }
+
   template <class T>
-  const T* slots() const {
-    return static_cast<const T*>(array_.buffers[1]) + array_.offset;
+  T slot(size_t row) const {
+    return load<T>(slots(sizeof(T)), row);
+  }
+
+  template <class Offset>
+  const Offset* offsets(Batch& owner) const {
+    const void* own = slots(sizeof(Offset));
+    if (!is_aligned<Offset>(own)) {
+      void* copy = owner.owners.emplace_back(allocate(count() + 1, sizeof(Offset))).get();
+      own = std::memcpy(copy, own, (count() + 1) * sizeof(Offset));
+    }
+    return static_cast<const Offset*>(own);
   }
 
   // The interface gives no size for the data, so the last offset stands for it.
   template <class Offset>
   size_t end() const {
-    const Offset last = slots<Offset>()[count()];
+    const auto last = slot<Offset>(count());
     if (last < 0) refuse_malformed("an offset is negative");
     return static_cast<size_t>(last);
   }
 
+  template <class Offset>
+  manylane_span between_offsets(size_t row) const {
+    const int64_t pair[] = {slot<Offset>(row), slot<Offset>(row + 1)};
+    return row_of(manylane_batch_offsets64(bytes(2), end<Offset>(), pair, 1), 0);
+  }
+
   // The buffers are the bitmap, the views, any number of data buffers, and the sizes of those.
   manylane_span viewed(size_t row) const {
-    const View& view = slots<View>()[row];
+    const auto view = slot<ArrowView>(row);
     if (view.size < 0) refuse_malformed("a view has a negative size");
-    if (view.size <= View::inline_size) return {&view.prefix, static_cast<size_t>(view.size)};
-    const auto* sizes = static_cast<const int64_t*>(array_.buffers[array_.buffer_count - 1]);
-    if (view.buffer < 0 || view.buffer >= array_.buffer_count - 3 || view.offset < 0 ||
-        view.size > sizes[view.buffer] - view.offset) {
+    if (view.size <= ArrowView::inline_size) {
+      return {slots(sizeof view) + row * sizeof view + sizeof view.size,
+              static_cast<size_t>(view.size)};
+    }
+    const uint8_t* sizes = bytes(array_.n_buffers - 1);
+    if (view.buffer < 0 || view.buffer >= array_.n_buffers - 3 || view.offset < 0 ||
+        view.size > load<int64_t>(sizes, static_cast<size_t>(view.buffer)) - view.offset) {
       refuse_malformed("a view lies outside its buffers");
     }
     return {bytes(2 + view.buffer) + view.offset, static_cast<size_t>(view.size)};
@@ -196,10 +280,8 @@ void view_in_place(const Column& column, Batch& batch) {
   size_t first_row = 0;
   for (const auto& array : column.chunks) {
     const Chunk chunk(*array);
-    batch.parts.push_back(chunk.batch(column.type));
-    for (size_t row = 0; chunk.may_have_nulls() && row < chunk.count(); ++row) {
-      if (chunk.is_null(row)) batch.validity.set_null(first_row + row, batch.count);
-    }
+    batch.parts.push_back(chunk.batch(column.type, batch));
+    chunk.note_nulls(first_row, batch);
     first_row += chunk.count();
   }
 }
@@ -216,19 +298,81 @@ void view_as_spans(const Column& column, Batch& batch) {
   }
 }
 
-}  // namespace
+// Slices of one array, and the batches of one stream, usually share their dictionary.
+bool is_same_array(const ArrowArray& a, const ArrowArray& b) {
+  return a.length == b.length && a.offset == b.offset &&
+         std::equal(a.buffers, a.buffers + a.n_buffers, b.buffers, b.buffers + b.n_buffers);
+}
 
-Batch Batch::of_arrow(nb::handle object, const char* name) {
-  const Column column = read_column(object, name);
+Batch view_column(const Column& column);
+
+// False if that would save no work, as for a short slice of a column with a large dictionary.
+bool view_as_dictionary(const Column& column, Batch& batch) {
+  Column values{{column.type.layout, column.type.width}};
+  std::vector<size_t> first_values;
+  size_t first_value = 0, value_count = 0;
+  for (const auto& chunk : column.chunks) {
+    if (chunk->dictionary->length == 0) return false;
+    if (values.chunks.empty() || !is_same_array(*values.chunks.back(), *chunk->dictionary)) {
+      values.chunks.emplace_back(chunk, chunk->dictionary);
+      first_value = value_count;
+      value_count += Chunk(*chunk->dictionary).count();
+    }
+    first_values.push_back(first_value);
+  }
+  if (value_count >= std::min<size_t>(batch.count, UINT32_MAX)) return false;
+
+  batch.dictionary = std::make_shared<Batch>(view_column(values));
+  if (column.chunks.size() == 1)
+    batch.codes = Chunk(*column.chunks[0]).indices_as_codes(column.type.index);
+  uint32_t* const copy = batch.codes == nullptr ? batch.make_codes() : nullptr;
+  size_t first_row = 0;
+  for (size_t i = 0; i < column.chunks.size(); ++i) {
+    const Chunk chunk(*column.chunks[i]);
+    with_index_type(column.type.index, [&]<class Index>() {
+      if (copy != nullptr) chunk.copy_indices<Index>(first_values[i], copy + first_row);
+    });
+    chunk.note_nulls(first_row, batch);
+    first_row += chunk.count();
+  }
+  const Validity& value_validity = batch.dictionary->validity;
+  for (size_t row = 0; value_validity.null_count() != 0 && row < batch.count; ++row) {
+    if (value_validity.is_null(batch.codes[row]) && !batch.validity.is_null(row)) {
+      batch.validity.set_null(row, batch.count);
+    }
+  }
+  return true;
+}
+
+Batch view_column(const Column& column) {
   Batch batch{.owners = {column.chunks.begin(), column.chunks.end()}};
   for (const auto& chunk : column.chunks) batch.count += Chunk(*chunk).count();
   const Layout layout = column.type.layout;
   if (column.type.index == 0 && layout != Layout::views && layout != Layout::nulls) {
     view_in_place(column, batch);
-  } else {
+  } else if (column.type.index == 0 || !view_as_dictionary(column, batch)) {
     view_as_spans(column, batch);
   }
   return batch;
+}
+
+}  // namespace
+
+ArrowChunks read_chunks(nb::handle column, const char* name, const SchemaReader& read_schema) {
+  if (!nb::hasattr(column, "__arrow_c_array__")) {
+    return read_stream(column.attr("__arrow_c_stream__")(), name, read_schema);
+  }
+  const nb::object capsules = column.attr("__arrow_c_array__")();
+  read_schema(take_from<ArrowSchema>(capsules[0]));
+  auto chunk = take_from<ArrowArray>(capsules[1]);
+  return chunk->length != 0 ? ArrowChunks{std::move(chunk)} : ArrowChunks{};
+}
+
+Batch Batch::of_arrow(nb::handle object, const char* name) {
+  Column column{};
+  column.chunks =
+      read_chunks(object, name, [&](const auto& schema) { column.type = type_of(*schema, name); });
+  return view_column(column);
 }
 
 }  // namespace manylane::python

@@ -22,7 +22,8 @@ uint8_t hex_digit(uint8_t value) {
 
 Buffer::Buffer(nb::handle object, const char* name) {
   if (PyUnicode_Check(object.ptr())) {
-    fail(PyExc_TypeError, "%s must be bytes-like, not str: encode it first, as with .encode()",
+    fail(PyExc_TypeError,
+         "%s must be bytes-like, not str: use bytes.fromhex() for hex, or .encode() for text",
          name);
   }
   if (!PyObject_CheckBuffer(object.ptr())) {
@@ -55,10 +56,20 @@ void write_hex(const uint8_t* __restrict data, size_t size, uint8_t* __restrict 
 }
 
 nb::object hex_string(const uint8_t* data, size_t size) {
+  const auto length = static_cast<Py_ssize_t>(2 * size);
+#ifdef Py_LIMITED_API
+  // The stable ABI cannot fill a str in place.
+  uint8_t on_stack[128];
+  const nb::object on_heap = 2 * size > sizeof on_stack ? blank_bytes(2 * size) : nb::object();
+  uint8_t* digits = on_heap.is_valid() ? contents(on_heap) : on_stack;
+  write_hex(data, size, digits);
+  return checked(PyUnicode_DecodeASCII(reinterpret_cast<const char*>(digits), length, nullptr));
+#else
   constexpr Py_UCS4 last_ascii = 127;
-  nb::object text = checked(PyUnicode_New(static_cast<Py_ssize_t>(2 * size), last_ascii));
+  nb::object text = checked(PyUnicode_New(length, last_ascii));
   write_hex(data, size, PyUnicode_1BYTE_DATA(text.ptr()));
   return text;
+#endif
 }
 
 }  // namespace manylane::python

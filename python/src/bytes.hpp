@@ -7,6 +7,21 @@
 
 namespace manylane::python {
 
+// Under the stable ABI, only the first test needs no call.
+inline bool is_bytes(nb::handle object) {
+  return PyBytes_CheckExact(object.ptr()) || PyBytes_Check(object.ptr());
+}
+
+inline size_t size_of(nb::handle bytes) { return static_cast<size_t>(Py_SIZE(bytes.ptr())); }
+
+inline uint8_t* contents(nb::handle bytes) {
+#ifdef Py_LIMITED_API
+  return reinterpret_cast<uint8_t*>(PyBytes_AsString(bytes.ptr()));
+#else
+  return reinterpret_cast<uint8_t*>(PyBytes_AS_STRING(bytes.ptr()));
+#endif
+}
+
 // An exported buffer, which its owner can neither resize nor free. A buffer of Python objects is
 // refused: its bytes are addresses.
 class Buffer {
@@ -27,9 +42,8 @@ class Bytes {
  public:
   Bytes() = default;  // not given: the one case with null data
   Bytes(nb::handle object, const char* name) {
-    if (PyBytes_Check(object.ptr())) {
-      span_ = {PyBytes_AS_STRING(object.ptr()),
-               static_cast<size_t>(PyBytes_GET_SIZE(object.ptr()))};
+    if (is_bytes(object)) {
+      span_ = {contents(object), size_of(object)};
     } else {
       view_buffer(object, name);
     }
@@ -53,10 +67,6 @@ class Bytes {
 // A new bytes object, to be filled before Python sees it.
 inline nb::object blank_bytes(size_t size) {
   return checked(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
-}
-
-inline uint8_t* contents(nb::handle bytes) {
-  return reinterpret_cast<uint8_t*>(PyBytes_AS_STRING(bytes.ptr()));
 }
 
 using LibraryBytes = Owned<manylane_bytes, manylane_bytes_free>;

@@ -1,9 +1,10 @@
 #include "call.hpp"
 
-#include <unistd.h>
-
 #include <cstdarg>
 #include <cstring>
+#include <string>
+
+#include "os/process.hpp"
 
 namespace manylane::python {
 namespace {
@@ -39,9 +40,6 @@ nb::object exception_type(manylane_status status) {
   }
 }
 
-// Python runs signal handlers on the main thread alone.
-bool on_main_thread() { return gettid() == getpid(); }
-
 bool report(nb::handle callback, const manylane_progress& progress) {
   using Count = unsigned long long;
   PyObject* result = PyObject_CallFunction(callback.ptr(), "KKKK", Count{progress.bytes_done},
@@ -71,6 +69,12 @@ void fail(manylane_status status, const char* text, int error_number) {
                                : type(message);
   PyErr_SetObject(error.type().ptr(), error.ptr());
   throw nb::python_error();
+}
+
+const char* class_name(nb::handle object) {
+  thread_local std::string name;
+  name = nb::str(object.type().attr("__name__")).c_str();
+  return name.c_str();
 }
 
 size_t size_argument(nb::handle value, const char* name, size_t minimum) {
@@ -108,7 +112,7 @@ nb::bytes path_argument(nb::handle path) {
 nb::object path_string(const char* path) { return checked(PyUnicode_DecodeFSDefault(path)); }
 
 Options::Options(nb::handle backend, nb::handle threads, nb::handle gpu_budget, int device,
-                 uintptr_t stream)
+                 uintptr_t stream, unsigned flags)
     : options_(make_handle<decltype(options_)>(manylane_options_new)) {
   manylane_options* options = options_.get();
   check(manylane_options_set_progress(options, WithoutGil::on_progress, nullptr));
@@ -121,6 +125,7 @@ Options::Options(nb::handle backend, nb::handle threads, nb::handle gpu_budget, 
   if (given(gpu_budget)) {
     check(manylane_options_set_gpu_budget(options, size_argument(gpu_budget, "gpu_budget")));
   }
+  if (flags != 0) check(manylane_options_set_flags(options, flags));
   if (device != MANYLANE_HOST) {
     check(manylane_options_set_device(options, device, reinterpret_cast<void*>(stream)));
   }
@@ -156,7 +161,7 @@ int WithoutGil::on_progress(void*, const manylane_progress* progress) {
   WithoutGil* call = current_call;
   if (call == nullptr) return 0;
   const bool reports = call->progress_.is_valid() && call->progress_.ptr() != Py_None;
-  if (!reports && !on_main_thread()) return 0;
+  if (!reports && !os::on_main_thread()) return 0;
   call->take_gil();
   const bool go_on = !PyErr_Occurred() && PyErr_CheckSignals() == 0 &&
                      (!reports || report(call->progress_, *progress));

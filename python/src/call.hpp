@@ -26,7 +26,8 @@ inline nb::object checked(PyObject* result) {
 
 inline bool given(nb::handle argument) { return argument.is_valid() && !argument.is_none(); }
 
-inline const char* class_name(nb::handle object) { return Py_TYPE(object.ptr())->tp_name; }
+// For an error message. It lasts until the thread's next call.
+const char* class_name(nb::handle object);
 
 size_t size_argument(nb::handle value, const char* name, size_t minimum = 0);
 const char* text_argument(nb::handle value, const char* name);
@@ -51,7 +52,7 @@ Handle make_handle(Make make, Arguments... arguments) {
 class Options {
  public:
   explicit Options(nb::handle backend = {}, nb::handle threads = {}, nb::handle gpu_budget = {},
-                   int device = MANYLANE_HOST, uintptr_t stream = 0);
+                   int device = MANYLANE_HOST, uintptr_t stream = 0, unsigned flags = 0);
   static const Options& defaults();
 
   const manylane_options* get() const { return options_.get(); }

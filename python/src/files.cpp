@@ -19,7 +19,7 @@ class Endpoint {
       if (endpoint_.descriptor < 0) throw nb::python_error();
     } else {
       path_ = path_argument(file);
-      endpoint_.path = PyBytes_AS_STRING(path_.ptr());
+      endpoint_.path = PyBytes_AsString(path_.ptr());
     }
   }
 

@@ -38,12 +38,33 @@ class Turn {
   std::atomic<std::thread::id> holder_;
 };
 
+bool is_called_by(const char* module) {
+  PyObject* const globals = PyEval_GetGlobals();
+  PyObject* const caller = globals != nullptr ? PyDict_GetItemString(globals, "__name__") : nullptr;
+  return caller != nullptr && PyUnicode_Check(caller) &&
+         PyUnicode_CompareWithASCIIString(caller, module) == 0;
+}
+
+// These modules cut and join their input as they please, and TupleHash would hash the cuts.
+void require_caller_with_elements(const char* algorithm) {
+  for (const char* module : {"hashlib", "hmac"}) {
+    if (!is_called_by(module)) continue;
+    fail(PyExc_ValueError,
+         "%s takes each update() for one element of a list, so %s cannot use it: use a hash such "
+         "as sha3-256",
+         algorithm, module);
+  }
+}
+
 struct Stream {
   const Algorithm& algorithm() const { return *nb::inst_ptr<Algorithm>(algorithm_object); }
 
   void update(nb::handle data) {
+    if (algorithm().has(MANYLANE_TRAIT_TUPLE)) require_caller_with_elements(algorithm().name());
     const Bytes bytes(data, "data");
     const std::lock_guard lock(turn);
+    // Python's hmac pads its key to one block, and gives it to an unkeyed hash as data.
+    if (bytes.size() == algorithm().block_size() && is_called_by("hmac")) holds_key = true;
     run_sized(bytes.size(),
               [&] { return manylane_hasher_update(hasher.get(), bytes.data(), bytes.size()); });
   }
@@ -68,8 +89,22 @@ struct Stream {
     return output;
   }
 
+  nb::object save() {
+    const std::lock_guard lock(turn);
+    if (holds_key) fail(PyExc_TypeError, "an HMAC cannot be saved: its state gives its key away");
+    try {
+      return copy_of(run_for_handle<LibraryBytes>(
+          [&](manylane_bytes** saved) { return manylane_hasher_save(hasher.get(), saved); }));
+    } catch (const nb::python_error&) {
+      // It is the type of error by which pickle's users know an object that cannot be pickled.
+      if (algorithm().has(MANYLANE_TRAIT_KEYED)) fail(PyExc_TypeError, "%s", manylane_last_error());
+      throw;
+    }
+  }
+
   nb::object algorithm_object;
   Hasher hasher;
+  bool holds_key;
   Turn turn;
 };
 
@@ -78,15 +113,13 @@ struct HashObject {
   Stream stream;
 };
 
-// Both live as long as the process.
-PyTypeObject* hash_type = nullptr;
-PyObject* plain_algorithms = nullptr;
+PyTypeObject* hash_type = nullptr;  // lives as long as the process
 
 Stream& stream_of(nb::handle self) { return reinterpret_cast<HashObject*>(self.ptr())->stream; }
 
-nb::object make_hash_object(nb::object algorithm, Hasher hasher) {
+nb::object make_hash_object(nb::object algorithm, Hasher hasher, bool holds_key = false) {
   nb::object self = checked(reinterpret_cast<PyObject*>(PyObject_New(HashObject, hash_type)));
-  new (&stream_of(self)) Stream{std::move(algorithm), std::move(hasher)};
+  new (&stream_of(self)) Stream{std::move(algorithm), std::move(hasher), holds_key};
   return self;
 }
 
@@ -94,17 +127,6 @@ void destroy(PyObject* self) {
   stream_of(self).~Stream();
   PyObject_Free(self);
   Py_DECREF(hash_type);
-}
-
-// Remembers algorithms that have no parameters beyond their names.
-nb::object plain_algorithm(nb::handle name) {
-  constexpr Py_ssize_t most_remembered = 256;
-  if (!PyUnicode_CheckExact(name.ptr())) return nb::cast(Algorithm(name));
-  if (PyObject* known = PyDict_GetItem(plain_algorithms, name.ptr())) return nb::borrow(known);
-  nb::object algorithm = nb::cast(Algorithm(name));
-  if (PyDict_Size(plain_algorithms) >= most_remembered) PyDict_Clear(plain_algorithms);
-  nb::handle{plain_algorithms}[name] = algorithm;
-  return algorithm;
 }
 
 // The arguments of a METH_FASTCALL | METH_KEYWORDS call.
@@ -119,8 +141,8 @@ struct Arguments {
     }
     std::array<nb::handle, Count> matched;
     for (Py_ssize_t i = 0; i < count; ++i) matched[i] = values[i];
-    for (Py_ssize_t i = 0; keywords != nullptr && i < PyTuple_GET_SIZE(keywords); ++i) {
-      PyObject* keyword = PyTuple_GET_ITEM(keywords, i);
+    for (Py_ssize_t i = 0; keywords != nullptr && i < NB_TUPLE_GET_SIZE(keywords); ++i) {
+      PyObject* keyword = NB_TUPLE_GET_ITEM(keywords, i);
       size_t slot = 0;
       while (slot < Count && PyUnicode_CompareWithASCIIString(keyword, names[slot]) != 0) ++slot;
       if (slot == Count || matched[slot].is_valid()) {
@@ -145,9 +167,7 @@ nb::object new_hash(nb::handle, const Arguments& arguments) {
                                           "backend", "threads", "usedforsecurity"};
   const auto [name, data, key, custom, length, function_name, backend, threads, ignored] =
       arguments.match("new", names, 1, 2);
-  const bool is_plain = !given(key) && !given(custom) && !given(length) && !given(function_name);
-  nb::object algorithm = is_plain ? plain_algorithm(name)
-                                  : nb::cast(Algorithm(name, key, custom, length, function_name));
+  nb::object algorithm = find_algorithm(name, key, custom, length, function_name);
   const auto start = [&algorithm](const Options& options) {
     return make_handle<Hasher>(manylane_hasher_new, nb::inst_ptr<Algorithm>(algorithm)->get(),
                                options.get());
@@ -157,6 +177,17 @@ nb::object new_hash(nb::handle, const Arguments& arguments) {
   nb::object self = make_hash_object(std::move(algorithm), std::move(hasher));
   if (data.is_valid()) stream_of(self).update(data);
   return self;
+}
+
+nb::object resume(nb::handle, const Arguments& arguments) {
+  const auto matched = arguments.match("resume", {"saved", "backend", "threads"}, 1, 1);
+  const Bytes saved(matched[0], "saved");
+  const Options options(matched[1], matched[2]);
+  auto hasher = run_for_handle<Hasher>([&](manylane_hasher** resumed) {
+    return manylane_hasher_resume(saved.data(), saved.size(), options.get(), resumed);
+  });
+  nb::object algorithm = nb::cast(Algorithm(hasher.get()));
+  return make_hash_object(std::move(algorithm), std::move(hasher));
 }
 
 nb::object update(nb::handle self, const Arguments& arguments) {
@@ -171,7 +202,7 @@ nb::object digest(nb::handle self, const Arguments& arguments) {
 nb::object hexdigest(nb::handle self, const Arguments& arguments) {
   const nb::object bytes =
       stream_of(self).digest(arguments.match("hexdigest", {"length"}, 0, 1)[0]);
-  return hex_string(contents(bytes), static_cast<size_t>(PyBytes_GET_SIZE(bytes.ptr())));
+  return hex_string(contents(bytes), size_of(bytes));
 }
 
 nb::object read(nb::handle self, const Arguments& arguments) {
@@ -198,7 +229,28 @@ PyObject* copy(PyObject* self, PyObject*) {
     Stream& stream = stream_of(self);
     const std::lock_guard lock(stream.turn);
     return make_hash_object(stream.algorithm_object,
-                            make_handle<Hasher>(manylane_hasher_copy, stream.hasher.get()));
+                            make_handle<Hasher>(manylane_hasher_copy, stream.hasher.get()),
+                            stream.holds_key);
+  });
+}
+
+PyObject* save(PyObject* self, PyObject*) {
+  return guarded([&] { return stream_of(self).save(); });
+}
+
+// Stored pickles name manylane._core.resume, so it must stay there.
+PyObject* reduce(PyObject* self, PyObject*) {
+  return guarded([&] {
+    return nb::make_tuple(nb::module_::import_("manylane._core").attr("resume"),
+                          nb::make_tuple(stream_of(self).save()));
+  });
+}
+
+PyObject* message_size(PyObject* self, void*) {
+  return guarded([&] {
+    Stream& stream = stream_of(self);
+    const std::lock_guard lock(stream.turn);
+    return nb::cast(manylane_hasher_message_size(stream.hasher.get()));
   });
 }
 
@@ -227,7 +279,7 @@ PyGetSetDef property(const char* name, const char* doc) noexcept {
 PyMethodDef methods[] = {
     method<update>("update",
                    "update($self, /, data)\n--\n\n"
-                   "Add bytes-like data to the message."),
+                   "Add bytes-like data to the message. To TupleHash, it is one element."),
     method<digest>("digest",
                    "digest($self, /, length=None)\n--\n\n"
                    "Return the digest of the message so far. An XOF takes any length."),
@@ -238,12 +290,20 @@ PyMethodDef methods[] = {
                  "read($self, /, length)\n--\n\n"
                  "Return the next bytes of an XOF's output. The first call ends the message."),
     {"copy", copy, METH_NOARGS, "copy($self, /)\n--\n\nReturn an independent copy."},
+    {"save", save, METH_NOARGS,
+     "save($self, /)\n--\n\n"
+     "Return bytes from which resume() goes on. They reveal the end of the message, and all of a\n"
+     "short one. An object with a key raises TypeError."},
+    {"__reduce__", reduce, METH_NOARGS, nullptr},
+    {"__copy__", copy, METH_NOARGS, nullptr},
+    {"__deepcopy__", copy, METH_O, nullptr},
     {}};
 
 PyGetSetDef properties[] = {
     property<&Algorithm::name>("name", "The algorithm's full name, which new() accepts."),
     property<&Algorithm::digest_size>("digest_size", "The length of digest(), in bytes."),
     property<&Algorithm::block_size>("block_size", "The algorithm's block size, in bytes."),
+    {"message_size", message_size, nullptr, "The bytes that it has been given so far.", nullptr},
     {}};
 
 PyMethodDef functions[] = {
@@ -252,9 +312,14 @@ PyMethodDef functions[] = {
         "new($module, /, name, data=b'', *, key=None, custom=None, length=None, "
         "function_name=None, backend=None, threads=None, usedforsecurity=True)\n--\n\n"
         "Return a hash object for the named algorithm, as hashlib.new does.\n\n"
-        "key is for HMAC and KMAC; custom for cSHAKE, KMAC, KT and ParallelHash; length, in\n"
-        "bytes, for algorithms whose digest has no fixed size; function_name is cSHAKE's N.\n"
+        "key is for HMAC and KMAC; custom for cSHAKE, KMAC, KT, ParallelHash and TupleHash;\n"
+        "length, in bytes, for algorithms whose digest has no fixed size; function_name is\n"
+        "cSHAKE's N. To TupleHash, data is the first element if it is given, even if empty.\n"
         "usedforsecurity is accepted and ignored."),
+    method<resume>("resume",
+                   "resume($module, /, saved, *, backend=None, threads=None)\n--\n\n"
+                   "Return a hash object that goes on from what Hash.save() returned.\n\n"
+                   "Damaged bytes raise FormatError."),
     {}};
 
 }  // namespace
@@ -273,7 +338,6 @@ void bind_hash_object(nb::module_& module) {
   nb::object type = checked(PyType_FromSpec(&spec));
   module.attr("Hash") = type;
   hash_type = reinterpret_cast<PyTypeObject*>(type.release().ptr());
-  plain_algorithms = nb::dict().release().ptr();
   if (PyModule_AddFunctions(module.ptr(), functions) != 0) throw nb::python_error();
 }
 

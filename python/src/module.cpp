@@ -45,11 +45,17 @@ void run_with(const Options& options) {
 void bind_core(nb::module_& module) {
   module.attr("HOST") = MANYLANE_HOST;
   module.attr("VERSION") = manylane_version();
+  module.attr("FORCE") = unsigned{MANYLANE_FORCE};
+  module.attr("CACHED") = unsigned{MANYLANE_CACHED};
+  module.attr("LINKS_KEEP") = unsigned{MANYLANE_LINKS_KEEP};
+  module.attr("LINKS_FOLLOW") = unsigned{MANYLANE_LINKS_FOLLOW};
+  module.attr("UNCHECKED_NONCES") = unsigned{MANYLANE_UNCHECKED_NONCES};
   nb::class_<Options>(module, "Options")
-      .def(nb::init<nb::handle, nb::handle, nb::handle, int, uintptr_t>(), any("backend"),
+      .def(nb::init<nb::handle, nb::handle, nb::handle, int, uintptr_t, unsigned>(), any("backend"),
            any("threads"), any("gpu_budget") = nb::none(), nb::arg("device") = MANYLANE_HOST,
-           nb::arg("stream") = 0);
+           nb::arg("stream") = 0, nb::arg("flags") = 0);
   module.def("algorithm_names", &all_names<manylane_algorithm_list>);
+  module.def("slh_dsa_names", &all_names<manylane_slh_dsa_list>);
   module.def("backend_names", &all_names<manylane_backend_list>);
   module.def("check_backend", &check_backend, any("name"));
   module.def("gpus", &gpus);
@@ -72,7 +78,12 @@ void bind_all(nb::module_& module) {
   bind_hash_object(module);
   bind_files(module);
   bind_seal(module);
+  bind_checkpoints(module);
+  bind_kdf(module);
+  bind_merkle(module);
+  bind_rows(module);
   bind_pipo(module);
+  bind_slh_dsa(module);
 }
 
 }  // namespace

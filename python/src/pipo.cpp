@@ -1,6 +1,7 @@
 // The Python classes that own these handles let one thread at a time use them.
 #include <manylane/pipo.h>
 
+#include <string_view>
 #include <vector>
 
 #include "batch.hpp"
@@ -77,6 +78,8 @@ class Cmac {
     handle_ = make_handle<decltype(handle_)>(manylane_cmac_new, secret.data(), secret.size(),
                                              options.get());
   }
+  Cmac(const Cmac& other)
+      : handle_(make_handle<decltype(handle_)>(manylane_cmac_copy, other.handle_.get())) {}
 
   void update(nb::handle data) {
     const Bytes bytes(data, "data");
@@ -138,26 +141,41 @@ class Eax {
   Owned<manylane_eax, manylane_eax_free> handle_;
 };
 
-void crypt_packets(bool encrypt, Batch& keys, const Array* key_indices, Batch& nonces,
-                   Batch* associated, Batch& inputs, Batch& outputs, size_t tag_size,
-                   const Array& verdicts, const Options& options) {
+auto packet_call(std::string_view operation) {
+  if (operation == "eax encrypt") return manylane_pipo_encrypt_batch;
+  if (operation == "eax decrypt") return manylane_pipo_decrypt_batch;
+  if (operation == "ctr encrypt") return manylane_pipo_ctr_encrypt_batch;
+  if (operation == "ctr decrypt") return manylane_pipo_ctr_decrypt_batch;
+  return manylane_pipo_cmac_batch;
+}
+
+// With `tags`, CMAC checks them.
+void run_packets(const char* operation, Batch& keys, const Array* key_indices, Batch* nonces,
+                 Batch* associated, Batch& inputs, Batch* outputs, Batch* tags, size_t tag_size,
+                 const Array& verdicts, const Options& options) {
+  const auto whole = [](Batch* batch) {
+    return batch != nullptr ? batch->whole() : manylane_batch{};
+  };
   const size_t count = inputs.count;
   if (key_indices != nullptr && key_indices->size() != count * sizeof(uint32_t)) {
     fail(PyExc_ValueError, "key_indices must have one entry for each of the %zu packets", count);
   }
   if (verdicts.size() != count) fail(PyExc_ValueError, "each packet needs one verdict");
   const void* indices = key_indices != nullptr ? key_indices->bytes() : nullptr;
-  const manylane_packets packets{
-      .keys = keys.whole(),
-      .key_indices = static_cast<const uint32_t*>(indices),
-      .nonces = nonces.whole(),
-      .associated = associated != nullptr ? associated->whole() : manylane_batch{},
-      .inputs = inputs.whole(),
-      .outputs = outputs.whole(),
-      .tag_size = tag_size};
+  const manylane_packets packets{.keys = keys.whole(),
+                                 .key_indices = static_cast<const uint32_t*>(indices),
+                                 .nonces = whole(nonces),
+                                 .associated = whole(associated),
+                                 .inputs = inputs.whole(),
+                                 .outputs = whole(outputs),
+                                 .tag_size = tag_size};
   uint8_t* output = verdicts.bytes();
-  const auto crypt = encrypt ? manylane_pipo_encrypt_batch : manylane_pipo_decrypt_batch;
-  run([&] { return crypt(&packets, output, options.get()); });
+  const manylane_batch each_tag = whole(tags);
+  run([&] {
+    return tags != nullptr
+               ? manylane_pipo_cmac_verify_batch(&packets, &each_tag, output, options.get())
+               : packet_call(operation)(&packets, output, options.get());
+  });
 }
 
 template <auto crypt, auto result_size>
@@ -192,6 +210,7 @@ void bind_pipo(nb::module_& module) {
       .def("update", &CipherStream::update);
   nb::class_<Cmac>(module, "Cmac")
       .def(nb::init<nb::handle, const Options&>(), any("key"), nb::arg("options"))
+      .def(nb::init<const Cmac&>())
       .def("update", &Cmac::update, any("data"))
       .def("finish", &Cmac::finish);
   nb::class_<Eax>(module, "Eax")
@@ -202,9 +221,9 @@ void bind_pipo(nb::module_& module) {
       .def("decrypt_unverified", &Eax::decrypt_unverified)
       .def("verify", &Eax::verify, nb::arg("input"), nb::arg("output"), any("tag"))
       .def("finish", &Eax::finish);
-  module.def("crypt_packets", &crypt_packets, nb::arg("encrypt"), nb::arg("keys"),
-             any("key_indices"), nb::arg("nonces"), any("associated"), nb::arg("inputs"),
-             nb::arg("outputs"), nb::arg("tag_size"), nb::arg("verdicts"), nb::arg("options"));
+  module.def("run_packets", &run_packets, nb::arg("operation"), nb::arg("keys"), any("key_indices"),
+             any("nonces"), any("associated"), nb::arg("inputs"), any("outputs"), any("tags"),
+             nb::arg("tag_size"), nb::arg("verdicts"), nb::arg("options"));
   module.def("encrypt", &crypt_bytes<manylane_encrypt, manylane_encrypted_size>, any("key"),
              any("data"), nb::arg("options"));
   module.def("decrypt", &crypt_bytes<manylane_decrypt, manylane_decrypted_size>, any("key"),

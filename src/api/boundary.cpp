@@ -6,7 +6,7 @@
 #include <new>
 #include <string>
 
-#include "engine/hash.hpp"
+#include "runtime/hash.hpp"
 
 namespace manylane::api {
 namespace {
@@ -38,29 +38,29 @@ manylane_status record(manylane_status status, std::string_view message, int os_
   return status;
 }
 
-[[noreturn]] void refuse_argument(const char* name, const std::string& fault) {
-  throw Error(MANYLANE_ERROR_ARGUMENT, std::string(name) + ": " + fault);
+[[noreturn]] void refuse_named(const char* name, const std::string& fault) {
+  refuse_argument(std::string(name) + ": " + fault);
 }
 
 template <class Entry>
-void require_index(const manylane_batch& batch, const char* name, const engine::Options& options) {
-  if (batch.count >= PTRDIFF_MAX / sizeof(Entry)) refuse_argument(name, "the count is too large");
-  if (batch.index == nullptr) refuse_argument(name, "the offsets or spans are NULL");
+void require_index(const manylane_batch& batch, const char* name, const runtime::Options& options) {
+  if (batch.count >= PTRDIFF_MAX / sizeof(Entry)) refuse_named(name, "the count is too large");
+  if (batch.index == nullptr) refuse_named(name, "the offsets or spans are NULL");
   if (reinterpret_cast<uintptr_t>(batch.index) % alignof(Entry) != 0) {
-    refuse_argument(name, "the offsets or spans are not aligned for their type");
+    refuse_named(name, "the offsets or spans are not aligned for their type");
   }
   if (options.on_device()) require_on_device(batch.index, name, options);
 }
 
 Messages checked_strided(const manylane_batch& batch, const char* name,
-                         const engine::Options& options) {
+                         const runtime::Options& options) {
   const size_t stride = batch.length == 0 ? 0 : batch.stride;
   size_t size = 0;
   size_t total = 0;
   if (__builtin_mul_overflow(batch.count - 1, stride, &size) ||
       __builtin_add_overflow(size, batch.length, &size) || size > PTRDIFF_MAX ||
       __builtin_mul_overflow(batch.count, batch.length, &total)) {
-    refuse_argument(name, "count, length and stride describe more bytes than memory can hold");
+    refuse_named(name, "count, length and stride describe more bytes than memory can hold");
   }
   require_buffer(batch.data, size, name, options);
   return {Layout::strided,
@@ -73,7 +73,7 @@ Messages checked_strided(const manylane_batch& batch, const char* name,
 
 template <class Offset>
 Messages checked_offsets(const manylane_batch& batch, Layout layout, const char* name,
-                         const engine::Options& options) {
+                         const runtime::Options& options) {
   require_index<Offset>(batch, name, options);
   require_buffer(batch.data, batch.size, name, options);
   const Messages messages{.layout = layout,
@@ -81,35 +81,35 @@ Messages checked_offsets(const manylane_batch& batch, Layout layout, const char*
                           .data = static_cast<const uint8_t*>(batch.data),
                           .size = batch.size,
                           .index = batch.index};
-  engine::check_offsets(messages, name, options);
+  runtime::check_offsets(messages, name, options);
   return messages;
 }
 
 Messages checked_spans(const manylane_batch& batch, const char* name,
-                       const engine::Options& options) {
+                       const runtime::Options& options) {
   static_assert(sizeof(manylane_span) == sizeof(Bytes) &&
                 offsetof(manylane_span, size) == offsetof(Bytes, size));
-  if (options.on_device()) refuse_argument(name, "spans lie in host memory; use offsets on a GPU");
+  if (options.on_device()) refuse_named(name, "spans lie in host memory; use offsets on a GPU");
   require_index<manylane_span>(batch, name, options);
   const auto* const spans = static_cast<const manylane_span*>(batch.index);
   for (size_t i = 0; i < batch.count; ++i) {
     if (spans[i].size > (spans[i].data == nullptr ? 0 : size_t{PTRDIFF_MAX})) {
-      refuse_argument(name, "span " + std::to_string(i) + " cannot have " +
-                                std::to_string(spans[i].size) + " bytes" +
-                                (spans[i].data == nullptr ? " at NULL" : ""));
+      refuse_named(name, "span " + std::to_string(i) + " cannot have " +
+                             std::to_string(spans[i].size) + " bytes" +
+                             (spans[i].data == nullptr ? " at NULL" : ""));
     }
   }
   return {.layout = Layout::spans, .count = batch.count, .index = spans};
 }
 
-void require_reachable(const engine::Options& options) {
-  const engine::Backend& backend = options.backend;
+void require_reachable(const runtime::Options& options) {
+  const runtime::Backend& backend = options.backend;
   const std::string place = "the data lies on GPU " + std::to_string(options.place.device);
-  if (backend.kind == engine::Backend::Kind::cpu) {
+  if (backend.kind == runtime::Backend::Kind::cpu) {
     throw Error(MANYLANE_ERROR_UNAVAILABLE, place + ", which back end " + backend.cpu->name +
                                                 " cannot reach; use \"auto\" or \"cuda\"");
   }
-  if (backend.device != engine::Backend::kEveryDevice && backend.device != options.place.device) {
+  if (backend.device != runtime::Backend::kEveryDevice && backend.device != options.place.device) {
     throw Error(MANYLANE_ERROR_UNAVAILABLE,
                 place + ", but the back end is cuda:" + std::to_string(backend.device));
   }
@@ -133,34 +133,32 @@ manylane_status record_current_exception() noexcept {
   }
 }
 
-void refuse_null(const char* name) {
-  throw Error(MANYLANE_ERROR_ARGUMENT, std::string(name) + " is NULL");
-}
+void refuse_null(const char* name) { refuse_argument(std::string(name) + " is NULL"); }
 
 void refuse_impossible_size(const char* name, size_t size) {
-  refuse_argument(name, std::to_string(size) + " bytes are more than memory can hold");
+  refuse_named(name, std::to_string(size) + " bytes are more than memory can hold");
 }
 
-void complete(engine::Options& options) {
-  if (options.backend.cpu == nullptr) options.backend = engine::default_backend();
+void complete(runtime::Options& options) {
+  if (options.backend.cpu == nullptr) options.backend = runtime::default_backend();
   if (options.on_device()) require_reachable(options);
 }
 
-engine::Options resolve_on_host(const manylane_options* options) {
+runtime::Options resolve_on_host(const manylane_options* options) {
   if (options != nullptr && options->options.on_device()) {
-    refuse_argument("options", "this call works on host memory, but a device is set");
+    refuse_named("options", "this call works on host memory, but a device is set");
   }
   return resolve(options);
 }
 
-void require_on_device(const void* data, const char* name, const engine::Options& options) {
+void require_on_device(const void* data, const char* name, const runtime::Options& options) {
   if (gpu::memory_of(data, options.place.device) != gpu::Memory::device) {
-    refuse_argument(name, "not in the memory of GPU " + std::to_string(options.place.device));
+    refuse_named(name, "not in the memory of GPU " + std::to_string(options.place.device));
   }
 }
 
 Messages checked_batch(const manylane_batch* batch, const char* name,
-                       const engine::Options& options) {
+                       const runtime::Options& options) {
   if (required(batch, name).count == 0) return {};
   // Read as an integer: C lets any value stand in an enum.
   switch (load<std::underlying_type_t<manylane_layout>>(&batch->layout)) {
@@ -170,7 +168,7 @@ Messages checked_batch(const manylane_batch* batch, const char* name,
     case MANYLANE_LAYOUT_OFFSETS64:
       return checked_offsets<int64_t>(*batch, Layout::offsets64, name, options);
     case MANYLANE_LAYOUT_SPANS: return checked_spans(*batch, name, options);
-    default: refuse_argument(name, "unknown layout");
+    default: refuse_named(name, "unknown layout");
   }
 }
 

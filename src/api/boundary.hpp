@@ -3,11 +3,11 @@
 
 #include <manylane/core.h>
 
-#include "engine/options.hpp"
+#include "runtime/options.hpp"
 #include "support/error.hpp"
 
 struct manylane_options {
-  manylane::engine::Options options;  // backend.cpu is null while the back end is the default
+  manylane::runtime::Options options;  // backend.cpu is null while the back end is the default
 };
 
 namespace manylane::api {
@@ -33,6 +33,11 @@ T& required(T* pointer, const char* name) {
   return *pointer;
 }
 
+inline void require_flags(unsigned flags, unsigned known) {
+  if ((flags & ~known) == 0) return;
+  refuse_argument("this call has no flag " + std::to_string(flags & ~known));
+}
+
 // Sets *handle to NULL, and then to a new handle that holds what `make` returns.
 template <class Handle, class Make>
 manylane_status hand_over(Handle** handle, const char* name, Make make) {
@@ -43,25 +48,25 @@ manylane_status hand_over(Handle** handle, const char* name, Make make) {
 }
 
 // Fills in the default back end, and refuses device memory for one that cannot reach it.
-void complete(engine::Options& options);
+void complete(runtime::Options& options);
 
-inline engine::Options resolve(const manylane_options* options) {
-  engine::Options resolved = options != nullptr ? options->options : engine::Options{};
+inline runtime::Options resolve(const manylane_options* options) {
+  runtime::Options resolved = options != nullptr ? options->options : runtime::Options{};
   if (resolved.backend.cpu == nullptr || resolved.on_device()) complete(resolved);
   return resolved;
 }
 
 // As resolve, for a call that works on host memory alone.
-engine::Options resolve_on_host(const manylane_options* options);
+runtime::Options resolve_on_host(const manylane_options* options);
 
-void require_on_device(const void* data, const char* name, const engine::Options& options);
+void require_on_device(const void* data, const char* name, const runtime::Options& options);
 
 [[noreturn]] void refuse_impossible_size(const char* name, size_t size);
 
 // Refuses NULL with a size, a size that was negative, and a buffer that does not lie on the device
 // that the options name.
 inline void require_buffer(const void* data, size_t size, const char* name,
-                           const engine::Options& options = {}) {
+                           const runtime::Options& options = {}) {
   if (size == 0) return;
   if (data == nullptr) refuse_null(name);
   if (size > PTRDIFF_MAX) refuse_impossible_size(name, size);
@@ -69,7 +74,7 @@ inline void require_buffer(const void* data, size_t size, const char* name,
 }
 
 inline Bytes checked_bytes(const void* data, size_t size, const char* name,
-                           const engine::Options& options = {}) {
+                           const runtime::Options& options = {}) {
   require_buffer(data, size, name, options);
   return {static_cast<const uint8_t*>(data), size};
 }
@@ -82,6 +87,6 @@ inline bool overlap(Bytes a, Bytes b) {
 
 // Checks pointers, overflow and offsets.
 Messages checked_batch(const manylane_batch* batch, const char* name,
-                       const engine::Options& options);
+                       const runtime::Options& options);
 
 }  // namespace manylane::api

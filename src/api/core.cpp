@@ -4,15 +4,16 @@
 #include <string>
 
 #include "api/boundary.hpp"
-#include "engine/slot.hpp"
-#include "engine/threads.hpp"
-#include "support/gpu_process.hpp"
+#include "os/gpu_process.hpp"
+#include "runtime/gpu/transfer.hpp"
+#include "runtime/threads.hpp"
 #include "support/secret.hpp"
 
 using manylane::Error;
+using manylane::refuse_argument;
 using manylane::api::guarded;
 using manylane::api::required;
-namespace engine = manylane::engine;
+namespace runtime = manylane::runtime;
 namespace gpu = manylane::gpu;
 
 const char* manylane_version() { return MANYLANE_VERSION; }
@@ -49,18 +50,18 @@ const char* manylane_status_name(manylane_status status) {
 }
 
 const char* manylane_backend_list(size_t index) {
-  return index < std::size(engine::kBackendNames) ? engine::kBackendNames[index] : nullptr;
+  return index < std::size(runtime::kBackendNames) ? runtime::kBackendNames[index] : nullptr;
 }
 
 manylane_status manylane_backend_check(const char* name) {
-  return guarded([&] { engine::find_backend(&required(name, "name")); });
+  return guarded([&] { runtime::find_backend(&required(name, "name")); });
 }
 
-const char* manylane_cpu_backend() { return engine::best_cpu_backend().name; }
+const char* manylane_cpu_backend() { return runtime::best_cpu_backend().name; }
 
 size_t manylane_default_threads() {
   size_t threads = 1;
-  guarded([&] { threads = engine::default_threads(); });
+  guarded([&] { threads = runtime::default_threads(); });
   return threads;
 }
 
@@ -75,33 +76,30 @@ manylane_status manylane_gpu_info(size_t index, const manylane_gpu** gpu) {
 void manylane_gpu_trim() {
   if (!gpu::started()) return;
   guarded([] {
-    engine::Slot::free_kept();
+    runtime::Transfer::free_kept();
     for (const manylane_gpu& device : gpu::devices()) gpu::trim(device.device);
   });
 }
 
 manylane_status manylane_options_new(manylane_options** options) {
-  return guarded([&] {
-    required(options, "options") = nullptr;
-    *options = new manylane_options;
-  });
+  return manylane::api::hand_over(options, "options", [] { return runtime::Options{}; });
 }
 
 void manylane_options_free(manylane_options* options) { delete options; }
 
 manylane_status manylane_options_set_backend(manylane_options* options, const char* name) {
   return guarded([&] {
-    engine::Backend& backend = required(options, "options").options.backend;
-    backend = name == nullptr ? engine::Backend{} : engine::find_backend(name);
+    runtime::Backend& backend = required(options, "options").options.backend;
+    backend = name == nullptr ? runtime::Backend{} : runtime::find_backend(name);
   });
 }
 
 manylane_status manylane_options_set_threads(manylane_options* options, size_t threads) {
   return guarded([&] {
-    if (threads > engine::kMaxThreads) {
+    if (threads > runtime::kMaxThreads) {
       throw Error(MANYLANE_ERROR_LIMIT, "threads: " + std::to_string(threads) +
                                             " is more than the limit of " +
-                                            std::to_string(engine::kMaxThreads));
+                                            std::to_string(runtime::kMaxThreads));
     }
     required(options, "options").options.threads = threads;
   });
@@ -109,11 +107,24 @@ manylane_status manylane_options_set_threads(manylane_options* options, size_t t
 
 manylane_status manylane_options_set_gpu_budget(manylane_options* options, size_t size) {
   return guarded([&] {
-    if (size != 0 && size < engine::kLeastGpuBudget) {
-      throw Error(MANYLANE_ERROR_ARGUMENT,
-                  "the GPU budget must be at least 1 MiB, not " + std::to_string(size) + " bytes");
+    if (size != 0 && size < runtime::kLeastGpuBudget) {
+      refuse_argument("the GPU budget must be at least 1 MiB, not " + std::to_string(size) +
+                      " bytes");
     }
-    required(options, "options").options.gpu_budget = size == 0 ? engine::kDefaultGpuBudget : size;
+    required(options, "options").options.gpu_budget = size == 0 ? runtime::kDefaultGpuBudget : size;
+  });
+}
+
+manylane_status manylane_options_set_flags(manylane_options* options, unsigned flags) {
+  return guarded([&] {
+    constexpr unsigned kLinks = MANYLANE_LINKS_KEEP | MANYLANE_LINKS_FOLLOW;
+    manylane::api::require_flags(flags, MANYLANE_FORCE | MANYLANE_CACHED | kLinks |
+                                            MANYLANE_UNCHECKED_NONCES | MANYLANE_MAP_FILES |
+                                            MANYLANE_DRY_RUN | MANYLANE_SALVAGE);
+    if ((flags & kLinks) == kLinks) {
+      refuse_argument("links cannot be both kept and followed");
+    }
+    required(options, "options").options.flags = flags;
   });
 }
 
@@ -121,10 +132,9 @@ manylane_status manylane_options_set_device(manylane_options* options, int devic
   return guarded([&] {
     gpu::Stream& place = required(options, "options").options.place;
     if (device < MANYLANE_HOST) {
-      throw Error(MANYLANE_ERROR_ARGUMENT,
-                  "device: " + std::to_string(device) + " is neither a GPU nor MANYLANE_HOST");
+      refuse_argument("device: " + std::to_string(device) + " is neither a GPU nor MANYLANE_HOST");
     }
-    if (device != MANYLANE_HOST) engine::devices_of({.device = device});
+    if (device != MANYLANE_HOST) runtime::devices_of({.device = device});
     place = {device, device == MANYLANE_HOST ? nullptr : stream};
   });
 }

@@ -1,27 +1,27 @@
 #include "api/pipo.hpp"
-#include "files/descriptor.hpp"
-#include "files/encrypted.hpp"
-#include "modes/pipo_key.hpp"
+#include "cipher/encrypted_file.hpp"
+#include "cipher/key.hpp"
+#include "os/entropy.hpp"
 
 using manylane::Bytes;
-using manylane::Error;
+using manylane::refuse_argument;
 using namespace manylane::api;  // NOLINT(google-build-using-namespace)
-namespace encrypted = manylane::files::encrypted;
+namespace encrypted = manylane::cipher::encrypted;
 
 namespace {
 
 Bytes checked_key(const void* key, size_t size) {
-  manylane::modes::require_key_size(size);
+  manylane::cipher::require_key_size(size);
   return checked_bytes(key, size, "key");
 }
 
 uint8_t* exact_output(void* output, size_t size, size_t needed, Bytes input) {
   if (size != needed) {
-    throw Error(MANYLANE_ERROR_ARGUMENT, "output: it has " + std::to_string(size) +
-                                             " bytes, but must have " + std::to_string(needed));
+    refuse_argument("output: it has " + std::to_string(size) + " bytes, but must have " +
+                    std::to_string(needed));
   }
   if (overlap(checked_bytes(output, size, "output"), input)) {
-    throw Error(MANYLANE_ERROR_ARGUMENT, "output: it overlaps the input");
+    refuse_argument("output: it overlaps the input");
   }
   return static_cast<uint8_t*>(output);
 }
@@ -29,7 +29,7 @@ uint8_t* exact_output(void* output, size_t size, size_t needed, Bytes input) {
 }  // namespace
 
 manylane_status manylane_keygen(void* key, size_t key_size) {
-  return guarded([&] { manylane::files::fill_random(key, checked_key(key, key_size).size); });
+  return guarded([&] { manylane::os::fill_random(key, checked_key(key, key_size).size); });
 }
 
 size_t manylane_encrypted_size(size_t size) { return encrypted::encrypted_size(size); }

@@ -1,20 +1,20 @@
 #include "api/pipo.hpp"
-#include "modes/pipo_cipher.hpp"
-#include "modes/pipo_mac.hpp"
+#include "cipher/block_modes.hpp"
+#include "cipher/eax.hpp"
 
 using manylane::Bytes;
-using manylane::Error;
+using manylane::refuse_argument;
 using namespace manylane::api;  // NOLINT(google-build-using-namespace)
 
-struct manylane_pipo : manylane::modes::PipoCipher {
+struct manylane_pipo : manylane::cipher::PipoCipher {
   using PipoCipher::PipoCipher;
 };
 
-struct manylane_cmac : manylane::modes::Cmac {
+struct manylane_cmac : manylane::cipher::Cmac {
   using Cmac::Cmac;
 };
 
-struct manylane_eax : manylane::modes::Eax {
+struct manylane_eax : manylane::cipher::Eax {
   using Eax::Eax;
 };
 
@@ -22,13 +22,13 @@ namespace {
 
 // `needed` bytes of it will be written.
 uint8_t* checked_output(void* output, size_t capacity, size_t needed, Bytes input,
-                        const manylane::engine::Options& options) {
+                        const manylane::runtime::Options& options) {
   if (capacity < needed) {
-    throw Error(MANYLANE_ERROR_ARGUMENT, "output: it has room for " + std::to_string(capacity) +
-                                             " bytes, but needs " + std::to_string(needed));
+    refuse_argument("output: it has room for " + std::to_string(capacity) + " bytes, but needs " +
+                    std::to_string(needed));
   }
   if (overlap(checked_bytes(output, needed, "output", options), input) && output != input.data) {
-    throw Error(MANYLANE_ERROR_ARGUMENT, "output: it overlaps the input without being the input");
+    refuse_argument("output: it overlaps the input without being the input");
   }
   return static_cast<uint8_t*>(output);
 }
@@ -46,7 +46,7 @@ template <class Step>
 manylane_status eax_step(manylane_eax* eax, const void* input, size_t size, void* output,
                          Step step) {
   return guarded([&] {
-    const manylane::engine::Options& options = required(eax, "eax").options();
+    const manylane::runtime::Options& options = required(eax, "eax").options();
     const Bytes bytes = checked_bytes(input, size, "input", options);
     step(bytes, checked_output(output, size, size, bytes, options));
   });
@@ -62,14 +62,8 @@ manylane_status manylane_pipo_crypt(const manylane_pipo_parameters* parameters, 
     const Bytes bytes = checked_bytes(input, size, "input", cipher.options());
     cipher.require_complete(size);
     const size_t needed = cipher.update_size(size) + cipher.finish_size();
-    uint8_t* const result = checked_output(output, capacity, needed, bytes, cipher.options());
-    const size_t body = cipher.update(bytes, result);
-    try {
-      return body + cipher.finish(result + body);
-    } catch (...) {
-      manylane::engine::zero(result, body, cipher.options());
-      throw;
-    }
+    return cipher.whole_message(bytes,
+                                checked_output(output, capacity, needed, bytes, cipher.options()));
   });
 }
 
@@ -84,7 +78,7 @@ void manylane_pipo_free(manylane_pipo* cipher) { delete cipher; }
 manylane_status manylane_pipo_update(manylane_pipo* cipher, const void* input, size_t size,
                                      void* output, size_t capacity, size_t* written) {
   return counting(written, [&] {
-    const manylane::engine::Options& options = required(cipher, "cipher").options();
+    const manylane::runtime::Options& options = required(cipher, "cipher").options();
     const Bytes bytes = checked_bytes(input, size, "input", options);
     return cipher->update(
         bytes, checked_output(output, capacity, cipher->update_size(size), bytes, options));
@@ -106,7 +100,7 @@ manylane_status manylane_pipo_seek(manylane_pipo* cipher, uint64_t offset) {
 manylane_status manylane_pipo_cmac(const void* key, size_t key_size, const void* data, size_t size,
                                    void* tag, size_t tag_size, const manylane_options* options) {
   return guarded([&] {
-    manylane::modes::require_pipo_tag_size(tag_size);
+    manylane::cipher::require_pipo_tag_size(tag_size);
     require_buffer(tag, tag_size, "tag");
     manylane_cmac cmac(checked_bytes(key, key_size, "key"), resolve(options));
     cmac.update(checked_bytes(data, size, "data", cmac.options()));
@@ -121,11 +115,15 @@ manylane_status manylane_cmac_new(const void* key, size_t key_size, const manyla
   });
 }
 
+manylane_status manylane_cmac_copy(const manylane_cmac* cmac, manylane_cmac** copy) {
+  return hand_over(copy, "copy", [&] { return required(cmac, "cmac"); });
+}
+
 void manylane_cmac_free(manylane_cmac* cmac) { delete cmac; }
 
 manylane_status manylane_cmac_update(manylane_cmac* cmac, const void* data, size_t size) {
   return guarded([&] {
-    const manylane::engine::Options& options = required(cmac, "cmac").options();
+    const manylane::runtime::Options& options = required(cmac, "cmac").options();
     cmac->update(checked_bytes(data, size, "data", options));
   });
 }
@@ -150,7 +148,7 @@ void manylane_eax_free(manylane_eax* eax) { delete eax; }
 
 manylane_status manylane_eax_associate(manylane_eax* eax, const void* data, size_t size) {
   return guarded([&] {
-    const manylane::engine::Options& options = required(eax, "eax").options();
+    const manylane::runtime::Options& options = required(eax, "eax").options();
     eax->associate(checked_bytes(data, size, "data", options));
   });
 }

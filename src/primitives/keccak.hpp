@@ -51,24 +51,46 @@ inline constexpr Tables kTables = make_tables();
 // The word that pi moves to (x, y).
 MANYLANE_INLINE constexpr int pi_source(int x, int y) { return (x + 3 * y) % 5 + 5 * x; }
 
+// A lane type whose words are spread over threads. The compiler cannot share a rotation between
+// five words there, and the type has members and is told the place of each chi.
+template <class L>
+concept SpansThreads = L::kSpansThreads;
+
 template <class L, class V = typename L::Vector>
-MANYLANE_INLINE void round(const V (&in)[kWords], V (&out)[kWords], uint64_t round_constant) {
+MANYLANE_INLINE void round_before_iota(const V (&in)[kWords], V (&out)[kWords],
+                                       const L& lanes = {}) {
   V parity[5];
+  V rotated[5];
   unrolled<5>([&]<int x>() MANYLANE_INLINE_LAMBDA {
     parity[x] = L::xor3(L::xor3(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
+    if constexpr (SpansThreads<L>) rotated[x] = lanes.template rotl<1>(parity[x]);
   });
   unrolled<5>([&]<int y>() MANYLANE_INLINE_LAMBDA {
     V row[5];
     unrolled<5>([&]<int x>() MANYLANE_INLINE_LAMBDA {
       constexpr int source = pi_source(x, y);
       constexpr int bits = kTables.rho[source];
-      row[x] = L::template theta_rho<bits>(in[source], parity[(source + 4) % 5],
-                                           parity[(source + 1) % 5]);
+      constexpr int left = (source + 4) % 5;
+      constexpr int right = (source + 1) % 5;
+      if constexpr (SpansThreads<L>) {
+        row[x] = lanes.template rotl<bits>(L::xor3(in[source], parity[left], rotated[right]));
+      } else {
+        row[x] = L::template theta_rho<bits>(in[source], parity[left], parity[right]);
+      }
     });
     unrolled<5>([&]<int x>() MANYLANE_INLINE_LAMBDA {
-      out[x + 5 * y] = L::chi(row[x], row[(x + 1) % 5], row[(x + 2) % 5]);
+      if constexpr (SpansThreads<L>) {
+        out[x + 5 * y] = L::template chi<x>(row[x], row[(x + 1) % 5], row[(x + 2) % 5]);
+      } else {
+        out[x + 5 * y] = L::chi(row[x], row[(x + 1) % 5], row[(x + 2) % 5]);
+      }
     });
   });
+}
+
+template <class L, class V = typename L::Vector>
+MANYLANE_INLINE void round(const V (&in)[kWords], V (&out)[kWords], uint64_t round_constant) {
+  round_before_iota<L>(in, out);
   out[0] ^= L::broadcast(round_constant);
 }
 

@@ -38,13 +38,16 @@ struct Lanes {
   using Vector = VectorType;
   static constexpr size_t kBlocks = sizeof(Vector);
   static constexpr bool kTernary = false;
-  static constexpr size_t kStates = 1;  // byte-sliced states that the registers hold at once
+  static constexpr int kSBoxesAhead = 0;  // see bit_sliced_round
+  static constexpr size_t kStates = 1;    // byte-sliced states that the registers hold at once
 
   static MANYLANE_INLINE Vector broadcast(Word word) { return Vector{} + word; }
 
   static MANYLANE_INLINE Vector broadcast_byte(unsigned byte) {
     return broadcast(~Word{0} / 0xff * (byte & 0xff));
   }
+
+  static MANYLANE_INLINE Vector and_not(Vector a, Vector b) { return a & ~b; }
 
   // Any function of three bits. This form serves where such an instruction is emulated.
   template <int table>
@@ -90,6 +93,8 @@ template <class L, Gate kind, class V>
 MANYLANE_INLINE V gate(V a, V b, V c) {
   if constexpr (L::kTernary) {
     return L::template ternary<plain_gate<kind>(0xf0, 0xcc, 0xaa) & 0xff>(a, b, c);
+  } else if constexpr (kind == Gate::xor_and_not) {
+    return a ^ L::and_not(b, c);
   } else {
     return plain_gate<kind>(a, b, c);
   }
@@ -100,10 +105,18 @@ MANYLANE_INLINE constexpr bool is_complemented(int row) { return (0b0101'1110 >>
 
 // The S-layer and the round key, in 26 gates. The key goes in before the R-layer, and so must be
 // rotated the other way, because three of the S-box's last gates have an input to spare.
+//
+// All else waits for the first two gates, so they stand apart: a caller may begin them early.
 template <class L, class V>
-MANYLANE_INLINE void substitute(V (&x)[8], const V (&key)[8]) {
-  const V a = gate<L, Gate::xor_and>(x[5], x[6], x[7]);
-  const V h = gate<L, Gate::xor_and>(x[2], x[0], x[1]);
+MANYLANE_INLINE void begin_substitute(V (&x)[8]) {
+  x[5] = gate<L, Gate::xor_and>(x[5], x[6], x[7]);
+  x[2] = gate<L, Gate::xor_and>(x[2], x[0], x[1]);
+}
+
+template <class L, class V>
+MANYLANE_INLINE void end_substitute(V (&x)[8], const V (&key)[8]) {
+  const V a = x[5];
+  const V h = x[2];
   const V b = gate<L, Gate::xor_and>(x[4], x[3], a);
   const V i = gate<L, Gate::xor_or>(x[0], x[1], h);
   const V d = x[6] ^ x[3];
@@ -129,15 +142,30 @@ MANYLANE_INLINE void substitute(V (&x)[8], const V (&key)[8]) {
   x[7] = gate<L, Gate::xor_and_not>(gate<L, Gate::xor3_left>(j, key[7], s), t, z);
 }
 
+template <class L, class V>
+MANYLANE_INLINE void substitute(V (&x)[8], const V (&key)[8]) {
+  begin_substitute<L>(x);
+  end_substitute<L>(x, key);
+}
+
 // The inverse, with the same key and the same letters.
 template <class L, class V>
-MANYLANE_INLINE void unsubstitute(V (&x)[8], const V (&key)[8]) {
+MANYLANE_INLINE void begin_unsubstitute(V (&x)[8], const V (&key)[8]) {
   const V v = x[3] ^ key[3];
-  const V s = x[5] ^ key[5];
-  const V q = x[6] ^ key[6];
-  const V p = x[0] ^ key[0];
-  const V f = gate<L, Gate::xor_and_not>(x[4] ^ key[4], v, s);
-  const V u = gate<L, Gate::xor_and_not>(v, q, s);
+  x[5] ^= key[5];
+  x[6] ^= key[6];
+  x[0] ^= key[0];
+  x[4] = gate<L, Gate::xor_and_not>(x[4] ^ key[4], v, x[5]);
+  x[3] = gate<L, Gate::xor_and_not>(v, x[6], x[5]);
+}
+
+template <class L, class V>
+MANYLANE_INLINE void end_unsubstitute(V (&x)[8], const V (&key)[8]) {
+  const V s = x[5];
+  const V q = x[6];
+  const V p = x[0];
+  const V f = x[4];
+  const V u = x[3];
   const V z = q ^ f;
   const V t = p ^ u;
   const V d = gate<L, Gate::xor_and>(u, p, f);
@@ -156,6 +184,12 @@ MANYLANE_INLINE void unsubstitute(V (&x)[8], const V (&key)[8]) {
   x[4] = gate<L, Gate::xor_and>(b, x[3], a);
   x[5] = gate<L, Gate::xor_and>(a, x[6], x[7]);
   x[2] = gate<L, Gate::xor_and>(h, x[0], x[1]);
+}
+
+template <class L, class V>
+MANYLANE_INLINE void unsubstitute(V (&x)[8], const V (&key)[8]) {
+  begin_unsubstitute<L>(x, key);
+  end_unsubstitute<L>(x, key);
 }
 
 // ---- The byte-sliced cipher ----

@@ -1,6 +1,7 @@
 // PIPO with a vector for each of the 64 bits of a block, which makes the R-layer a renaming.
 #pragma once
 
+#include "primitives/bit_transpose.hpp"
 #include "primitives/pipo.hpp"
 
 namespace manylane::pipo {
@@ -31,33 +32,6 @@ MANYLANE_INLINE Word key_mask(unsigned byte, int round, int bit, int row) {
   return Word{0} - (round_key_row(byte, round, row) >> bit & 1);
 }
 
-// Swaps the bits of `low` that `mask << shift` picks with those of `high` that `mask` picks.
-template <class L, int shift, class V>
-MANYLANE_INLINE void swap_bits(V& low, V& high, V mask) {
-  if constexpr (L::kTernary) {
-    const V moved_down = low >> shift;
-    low = L::select(~mask, high << shift, low);
-    high = L::select(mask, moved_down, high);
-  } else {
-    const V change = ((low >> shift) ^ high) & mask;
-    high ^= change;
-    low ^= change << shift;
-  }
-}
-
-// Transposes the 8 by 8 matrix whose rows are the vectors, and whose cells are `width` bits wide.
-template <class L, int width, class V>
-MANYLANE_INLINE void transpose(V (&x)[8]) {
-  unrolled<3>([&]<int stage>() MANYLANE_INLINE_LAMBDA {
-    constexpr int step = 1 << stage;
-    using Word = typename L::Word;
-    const V mask = L::broadcast(~Word{0} / ((Word{1} << width * step) + 1));
-    unrolled<8>([&]<int i>() MANYLANE_INLINE_LAMBDA {
-      if constexpr ((i & step) == 0) swap_bits<L, width * step>(x[i], x[i + step], mask);
-    });
-  });
-}
-
 enum class Whiten : uint8_t { never, before, after };
 
 // Takes one row of a tile from byte-sliced to bit-sliced, or back. Round 0's key is added on the
@@ -72,7 +46,7 @@ MANYLANE_INLINE void reslice_row(Tile<L>& tile, int row, const KeyMasks<typename
   if constexpr (requires { L::transpose_bits(x); }) {
     L::transpose_bits(x);
   } else {
-    transpose<L, 1>(x);
+    transpose_cells<L, 1>(x);
   }
   unrolled<8>([&]<int i>() MANYLANE_INLINE_LAMBDA {
     if constexpr (whiten == Whiten::after) x[i] ^= L::broadcast(key.at[i][row]);
@@ -82,23 +56,33 @@ MANYLANE_INLINE void reslice_row(Tile<L>& tile, int row, const KeyMasks<typename
 
 // from(bit, row) gives the state before the round, to(bit, row) a reference to the one after, and
 // mask(bit, row) the round's key_mask as a vector.
+//
+// Where a gate is two instructions, an S-box is too long a chain for a processor to look past it.
+// Such a lane type sets kSBoxesAhead, so that each begins before the last one ends.
 template <bool inverse, class L, class From, class To, class Mask>
 MANYLANE_INLINE void bit_sliced_round(From from, To to, Mask mask) {
-  unrolled<8>([&]<int bit>() MANYLANE_INLINE_LAMBDA {
-    typename L::Vector x[8];
-    typename L::Vector key[8];
+  typename L::Vector x[8][8];
+  typename L::Vector key[8];
+  const auto read_key = [&](int bit) MANYLANE_INLINE_LAMBDA {
+    unrolled<8>([&]<int row>() MANYLANE_INLINE_LAMBDA { key[row] = mask(bit, row); });
+  };
+  const auto begin = [&]<int bit>() MANYLANE_INLINE_LAMBDA {
     unrolled<8>([&]<int row>() MANYLANE_INLINE_LAMBDA {
-      x[row] = from(inverse ? (bit + rotation(row)) % 8 : bit, row);
-      key[row] = mask(bit, row);
+      x[bit][row] = from(inverse ? (bit + rotation(row)) % 8 : bit, row);
     });
-    if constexpr (inverse) {
-      unsubstitute<L>(x, key);
-    } else {
-      substitute<L>(x, key);
-    }
+    read_key(bit);
+    inverse ? begin_unsubstitute<L>(x[bit], key) : begin_substitute<L>(x[bit]);
+  };
+  const auto end = [&]<int bit>() MANYLANE_INLINE_LAMBDA {
+    read_key(bit);
+    inverse ? end_unsubstitute<L>(x[bit], key) : end_substitute<L>(x[bit], key);
     unrolled<8>([&]<int row>() MANYLANE_INLINE_LAMBDA {
-      to(inverse ? bit : (bit + rotation(row)) % 8, row) = x[row];
+      to(inverse ? bit : (bit + rotation(row)) % 8, row) = x[bit][row];
     });
+  };
+  unrolled<8 + L::kSBoxesAhead>([&]<int step>() MANYLANE_INLINE_LAMBDA {
+    if constexpr (step < 8) begin.template operator()<step>();
+    if constexpr (step >= L::kSBoxesAhead) end.template operator()<step - L::kSBoxesAhead>();
   });
 }
 

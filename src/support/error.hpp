@@ -29,6 +29,10 @@ class Error : public std::runtime_error {
   int os_error_;
 };
 
+[[noreturn]] inline void refuse_argument(const std::string& message) {
+  throw Error(MANYLANE_ERROR_ARGUMENT, message);
+}
+
 inline bool is_gpu_fault(const Error& error) {
   return error.status() >= MANYLANE_ERROR_GPU_NO_DRIVER &&
          error.status() <= MANYLANE_ERROR_GPU_FORKED;

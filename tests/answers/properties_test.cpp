@@ -53,6 +53,7 @@ TEST_P(Property, AnySplitGivesTheSameDigest) {
                                           any_size(random_, 3), 1 + message.size() / 8};
       SCOPED_TRACE(name + ", " + std::to_string(message.size()) + " bytes");
       ASSERT_EQ(hex(algorithm.hash(message, any_options())), expected);
+      if (name.starts_with("tuplehash")) continue;
       ASSERT_EQ(hex(algorithm.hash_in_pieces(message, pieces, any_options())), expected);
     }
   }

@@ -77,7 +77,7 @@ def test_sum_agrees_with_an_outside_oracle(command, backend, sample, oracle):
     arguments, files = sample
     algorithm, digests = oracle
     output = subprocess.check_output(
-        [command, "sum", "-rz", "-a", algorithm, "--backend", backend, *arguments]
+        [command, "sum", "-rz", "--links=keep", "-a", algorithm, "--backend", backend, *arguments]
     )
     expected = [d + b"  " + os.fsencode(path) for d, path in zip(digests, files, strict=True)]
     assert output.split(b"\0") == [*expected, b""]

@@ -1,8 +1,10 @@
-# Each program of docs/c-api.md is built into the tests, under another name than main, with the
+# Each program of these pages is built into the tests, under another name than main, with the
 # output that the page shows after it.
-set(page ${PROJECT_SOURCE_DIR}/docs/c-api.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
-file(READ ${page} rest)
+foreach(page c-api merkle)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+  file(READ ${PROJECT_SOURCE_DIR}/docs/${page}.md text)
+  string(APPEND rest "${text}")
+endforeach()
 
 set(count 0)
 while(rest MATCHES "```(c|cpp)\n([^`]*)```\n\n(```text\n([^`]*)```)?(.*)")
@@ -16,6 +18,9 @@ while(rest MATCHES "```(c|cpp)\n([^`]*)```\n\n(```text\n([^`]*)```)?(.*)")
   endif()
   string(APPEND declarations "int ${name}();\n")
   string(APPEND rows "{${name}, R\"(${CMAKE_MATCH_4})\"},\n")
+  if(WIN32)
+    string(REGEX REPLACE "(mkdir\\([^,]*), [0-7]+" "\\1" program "${program}")  # which takes no mode there
+  endif()
   file(CONFIGURE OUTPUT ${source} CONTENT "#define main @name@\n@program@" @ONLY)
   list(APPEND example_sources ${source})
 endwhile()

@@ -1,4 +1,4 @@
-// Runs the programs of docs/c-api.md, which CMakeLists.txt cuts out of the page.
+// Runs the programs of the docs, which CMakeLists.txt cuts out of their pages.
 #include <filesystem>
 
 #include "tests/support/testing.hpp"

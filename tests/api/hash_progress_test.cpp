@@ -1,6 +1,4 @@
 // Long calls report and can be cancelled. Each call here would take minutes if left alone.
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <manylane/manylane.hpp>
 #include <thread>
@@ -17,13 +15,8 @@ class HashProgress : public ::testing::Test {
   static constexpr size_t kSize = size_t{64} << 30;
 
   void SetUp() override {
-    zeros_ = mmap(nullptr, kSize, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (zeros_ == MAP_FAILED) GTEST_SKIP() << "no room to map 64 GiB";
+    if (zeros_ == nullptr) GTEST_SKIP() << "no room to map 64 GiB";
     ASSERT_OK(manylane_options_set_progress(options_, report, this));
-  }
-
-  void TearDown() override {
-    if (zeros_ != MAP_FAILED) munmap(zeros_, kSize);
   }
 
   // Checks the reports of one call, which the second of them cancelled, and its zeroed output.
@@ -45,7 +38,8 @@ class HashProgress : public ::testing::Test {
     return test.reports_.size() == 2 ? 1 : 0;
   }
 
-  void* zeros_ = MAP_FAILED;
+  const std::shared_ptr<void> mapping_ = map_zeros(kSize);
+  void* const zeros_ = mapping_.get();
   TestOptions options_{"cpu", 2};
   Data output_ = Data(32 << 20, 0xa5);
 

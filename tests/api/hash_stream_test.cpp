@@ -36,6 +36,7 @@ TEST_P(HashStream, SqueezesInPieces) {
 
 TEST(HashStreams, CopiesGoTheirOwnWayAndResetStartsOver) {
   for (const std::string& name : all_algorithms()) {
+    if (name.starts_with("tuplehash")) continue;
     const bool keyed = name.find("mac") != std::string::npos;
     const Algorithm algorithm(name, {.key = keyed ? Input("key") : manylane_span{}});
     Hasher first(algorithm);

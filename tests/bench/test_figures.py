@@ -27,7 +27,7 @@ def saved(tmp_path):
     return save
 
 
-def test_a_table_shows_missed_targets_and_failed_rows(saved):
+def test_a_table_shows_peers_and_failed_rows_but_no_targets(saved):
     row = {"command": "host", "row": "pinned", "unit": "GB/s"}
     compared = {"baseline": "copy", "baseline_value": 40, "ratio": 0.75, "target": 0.9}
     path = saved(
@@ -36,14 +36,15 @@ def test_a_table_shows_missed_targets_and_failed_rows(saved):
         {"command": "host", "row": "pageable", "failed": "wrong output"},
     )
     assert figures(path).stdout.replace("\u00d7", "x").splitlines()[2:] == [
-        "| Work | Measured | Beside | Ratio | Target |",
-        "| --- | --- | --- | --- | --- |",
-        "| pinned: cuda | 30.0 GB/s | copy, 40.0 | 0.750x | 0.9x (missed) |",
-        "| pageable | failed: wrong output |  |  |  |",
+        "| Work | Measured | Beside | Ratio |",
+        "| --- | --- | --- | --- |",
+        "| pinned: cuda | 30.0 GB/s | copy, 40.0 | 0.750x |",
+        "| pageable | failed: wrong output |  |  |",
     ]
 
 
 def test_only_the_figures_and_charts_that_have_results_change(saved, tmp_path):
+    pytest.importorskip("matplotlib")
     page = Path(shutil.copy(ROOT / "docs" / "papers.md", tmp_path))
     before = page.read_text(encoding="utf-8").splitlines()
     row = {"command": "tree-files", "row": "files of 2 MiB", "unit": "GB/s"}
@@ -60,7 +61,19 @@ def test_only_the_figures_and_charts_that_have_results_change(saved, tmp_path):
     assert changed.startswith("| Many trees at once |")
     assert "123.46" in changed
     [chart] = (tmp_path / "charts").iterdir()
-    assert "GB/s; <Some> GPU" in ElementTree.parse(chart).getroot().itertext()
+    assert {"GB/s", "<Some> GPU", "library"} <= set(ElementTree.parse(chart).getroot().itertext())
+
+
+def test_the_same_results_give_the_same_chart(saved, tmp_path):
+    pytest.importorskip("matplotlib")
+    shutil.copy(ROOT / "docs" / "papers.md", tmp_path)
+    results = saved({"command": "ptx", "row": "64 B", "variant": "C", "value": 7, "unit": "G/s"})
+    charts = []
+    for _ in range(2):
+        assert figures("--docs", tmp_path, results).returncode == 0
+        charts.append((tmp_path / "charts/ptx.svg").read_text(encoding="utf-8"))
+    assert charts[0] == charts[1]
+    assert "7.00 G/s" in charts[0]
 
 
 def test_cut_results_are_refused(saved):

@@ -15,7 +15,7 @@ HARMLESS = {"DW.ref.__gxx_personality_v0", "__clang_call_terminate"}
 
 @pytest.fixture(scope="module")
 def isa_objects(built_objects):
-    objects = [(path.name.split("_")[0], path) for path in built_objects("src/backends")]
+    objects = [(path.name.split("_")[0], path) for path in built_objects("src/kernels")]
     objects = [(isa, path) for isa, path in objects if isa in ISAS]
     if not objects:
         pytest.skip("this processor family has portable kernels only")

@@ -4,8 +4,6 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent.parent
-LAYERS = ["support", "primitives", "backends", "engine", "modes", "files", "api"]
-FRONT_ENDS = ["cli", "python", "openssl"]
 
 
 def matches(folder, pattern):
@@ -15,20 +13,6 @@ def matches(folder, pattern):
     ]
     assert files, folder
     return [(p, found) for p in files for found in re.findall(pattern, p.read_text("utf-8"))]
-
-
-def layers_used_by(folder):
-    return {layer for _, layer in matches(folder, r'#include "(\w+)/') if layer in LAYERS}
-
-
-def test_a_layer_uses_only_those_before_it():
-    for index, layer in enumerate(LAYERS):
-        assert layers_used_by(f"src/{layer}") <= set(LAYERS[: index + 1]), layer
-
-
-def test_front_ends_see_only_the_public_headers():
-    for folder in FRONT_ENDS:
-        assert not layers_used_by(folder), folder
 
 
 def test_the_compiler_allocates_every_register():

@@ -5,10 +5,15 @@ import os
 import random
 import resource
 import shutil
+import time
+from collections import Counter
 
 import pytest
 
 MIB = 1 << 20
+ON_WINDOWS = os.path.exists(os.path.join(os.environ.get("MANYLANE_BUILD", ""), "manylane.exe"))
+# A start under Wine is slow, so a test that tries thousands of cases takes every STRIDEth.
+STRIDE = 23 if ON_WINDOWS else 1
 
 # Text as it comes back from Windows, a Mac or mail.
 RESAVINGS = {
@@ -32,6 +37,9 @@ ODD_NAMES = [
     b"\x1b[2J\x07\xc2\x9b\xe2\x80\xae",
     '\U0001f600 "한글"'.encode(),
 ]
+if ON_WINDOWS:  # which forbids most of those
+    ODD_NAMES = [b" blank", b"p) = q", b"#hash", b";semicolon", b"%PATH%", b"a&b^c", b"it's"]
+    ODD_NAMES += [b"~$lock", b"\xc2\x9b\xe2\x80\xae", "\U0001f600 한글".encode()]
 
 
 def noise(size, seed=0):
@@ -54,6 +62,43 @@ def flip(path, offset):
     with open(path, "r+b") as file:
         byte = os.pread(file.fileno(), 1, offset)
         os.pwrite(file.fileno(), bytes([byte[0] ^ 1]), offset)
+
+
+def rot(path, offset=0):
+    """Damage that leaves the file's time as it was."""
+    before = os.stat(path)
+    flip(path, offset)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def edit(path, data):
+    """With a later time, however coarse the clock is."""
+    later = max(time.time_ns(), os.stat(path).st_mtime_ns) + 10**9
+    write(path, data)
+    os.utime(path, ns=(later, later))
+    return data
+
+
+def modified(path):
+    """Windows keeps no finer time than 100 ns."""
+    return os.stat(path).st_mtime_ns // (100 if ON_WINDOWS else 1)
+
+
+def is_private(path):
+    """Wine turns an access control list into a mode, and gives the group what the user has."""
+    mode = os.stat(path).st_mode & 0o777
+    return mode & 0o607 == 0o600 if ON_WINDOWS else mode == 0o600
+
+
+def bytes_read(folder):
+    """By path, since the last call, in runs with the fault "log-reads"."""
+    counts, prefix = Counter(), os.path.realpath(folder) + "/"
+    for line in read("reads").decode().splitlines():
+        count, path = line.split(" ", 1)
+        if path.startswith(prefix):
+            counts[path.removeprefix(prefix)] += int(count)
+    os.remove("reads")
+    return counts
 
 
 def sha3(data):

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from cli_helpers import write
+from cli_helpers import ON_WINDOWS, write
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -21,10 +21,22 @@ def write_study():
 
 
 @pytest.mark.parametrize("page", ["command.md", "archives.md", "formats.md"])
-def test_examples(command, page):
+def test_examples(command, page, tmp_path_factory):
+    if ON_WINDOWS and page == "formats.md":  # whose link Wine would hide
+        showing_links = command.with_name("manylane_with_faults")
+        command = tmp_path_factory.mktemp("bin") / "manylane"
+        command.symlink_to(showing_links)
+    run_blocks(page, "console", [command.parent])
+
+
+def test_examples_with_openssl(command, openssl35):
+    run_blocks("archives.md", "console(?: openssl)?", [command.parent, Path(openssl35).parent])
+
+
+def run_blocks(page, kind, folders):
     if page == "archives.md":
         write_study()
-    blocks = re.findall(r"```console\n(.*?)```", (DOCS / page).read_text(), re.S)
+    blocks = re.findall(f"```{kind}\n(.*?)```", (DOCS / page).read_text(), re.S)
     steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks), re.M)
     assert steps
     for line, shown in steps:
@@ -33,7 +45,7 @@ def test_examples(command, page):
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env={**os.environ, "PATH": f"{command.parent}:{os.environ['PATH']}"},
+            env={**os.environ, "PATH": ":".join([*map(str, folders), os.environ["PATH"]])},
             text=True,
         )
         pattern = ".*".join(re.escape(part) for part in shown.split("..."))

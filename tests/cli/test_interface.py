@@ -114,7 +114,8 @@ def test_progress_shows_on_a_terminal_and_is_erased(command):
         terminal.wait_for(rb"\r3 bytes .*/s")
         terminal.process.communicate()
         terminal.process.stdin = None
-        terminal.wait_for(rb"\r\x1b\[K" + sha3(b"abc").encode())
+        # Wine hides the cursor while it draws.
+        terminal.wait_for(rb"\r\x1b\[K(\x1b\[\?25.)*" + sha3(b"abc").encode())
 
 
 @pytest.mark.parametrize("verb", [["seal", "d", "-o", "m", "-a", "sha3-512"], ["verify", "d", "m"]])

@@ -6,7 +6,7 @@ import re
 import signal
 
 import pytest
-from cli_helpers import MIB, RESAVINGS, flip, noise, read, write
+from cli_helpers import MIB, RESAVINGS, flip, is_private, noise, read, write
 
 KEY = bytes(range(0xA0, 0xB0))
 CLEAN = KEY.hex().encode() + b"\n"
@@ -57,7 +57,7 @@ def test_keygen(run, faults):
     run("keygen", "-o", "b", "--bits", 128, faults=faults)
     first = read("a")
     assert re.fullmatch(b"[0-9a-f]{64}\n", first) and re.fullmatch(b"[0-9a-f]{32}\n", read("b"))
-    assert read("b")[:32] != first[:32] and os.stat("a").st_mode & 0o777 == 0o600
+    assert read("b")[:32] != first[:32] and is_private("a")
 
     os.symlink("nowhere", "link")
     for name in ["a", "link"]:
@@ -184,3 +184,33 @@ def test_refusals(run, key, flags, words):
     write("short", b"00" * 24)
     result = run("encrypt", "--key-file", key, "-o", "out", *flags, input=b"abc", status=1)
     assert words in result.errors and not os.path.exists("out")
+
+
+def test_a_key_file_behind_a_descriptor_is_read_from_its_start(run, key):
+    with open(key, "rb", buffering=0) as file:
+        file.read(3)
+        flags = ["sum", "-a", "kmac256", "--key-file", f"/dev/fd/{file.fileno()}", key]
+        tags = {run(*flags, pass_fds=[file.fileno()]).stdout for _ in range(2)}
+    assert tags == {run("sum", "-a", "kmac256", "--key-file", key, key).stdout}
+
+
+def test_dev_stdin_goes_on_from_where_it_stands(run, key):
+    write("f", b"header, body")
+
+    def after_the_header(*arguments):
+        with open("f", "rb", buffering=0) as file:
+            file.read(8)
+            return run(*arguments, "/dev/stdin", stdin=file).stdout
+
+    assert after_the_header("sum", "--raw") == run("sum", "--raw", input=b"body").stdout
+    encrypted = after_the_header("encrypt", "--key-file", key)
+    assert run("decrypt", "--key-file", key, input=encrypted).stdout == b"body"
+
+
+def test_cbc_without_padding(run, key):
+    flags = ["--raw", "cbc", "--iv", IV, "--key-file", key]
+    blocks = run("encrypt", *flags, "--no-padding", input=b"sixteen bytes...").stdout
+    assert blocks == run("encrypt", *flags, input=b"sixteen bytes...").stdout[:16]
+    assert "--no-padding" in run("decrypt", *flags, input=blocks, status=1).errors
+    assert run("decrypt", *flags, "--no-padding", input=blocks).stdout == b"sixteen bytes..."
+    assert "block" in run("encrypt", *flags, "--no-padding", input=b"abc", status=1).errors

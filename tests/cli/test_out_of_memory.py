@@ -5,7 +5,7 @@ import os
 import re
 
 import pytest
-from cli_helpers import MIB, read, write
+from cli_helpers import MIB, STRIDE, read, write
 
 OLD = b"the output of an earlier run"
 
@@ -38,8 +38,13 @@ def inputs(run, key):
 @pytest.mark.parametrize("fault", ["scarce-memory", "no-memory"])
 @pytest.mark.parametrize("line", COMMANDS)
 def test_each_allocation_may_fail(run, inputs, line, fault):
+    state = read("manifest.state")
+
     def outcome(faults):
         write("out", OLD)
+        # Or each run would have a longer state to read than the last.
+        write("manifest.state", state)
+        write("out.state")
         result = run(*line.split(), status=None, faults=faults, env={"CUDA_VISIBLE_DEVICES": ""})
         # With no memory to read its CPU quota, the library settles for one thread.
         printed = re.sub(rb'"threads": \d+', b"", result.stdout)
@@ -48,7 +53,7 @@ def test_each_allocation_may_fail(run, inputs, line, fault):
     whole = outcome(None)
     names = set(os.listdir())
     refusals = 0
-    for number in itertools.count(1):
+    for number in itertools.count(1, STRIDE):
         status, _, errors, out = result = outcome(f"{fault}={number}")
         if not os.path.isdir("struck"):
             break

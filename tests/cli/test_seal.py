@@ -3,6 +3,7 @@
 import os
 import re
 import resource
+import shutil
 import signal
 import socket
 import struct
@@ -46,9 +47,21 @@ def write_folder_of_fixtures(folder):
 def test_version_1_is_kept_for_ever(run, key, backend, name, flags, keyed):
     write_folder_of_fixtures(b"d")
     common = ["--backend", backend, *["--key-file", key] * keyed]
-    run("verify", "d", FIXTURES / name, *common)
+    run("verify", "d", shutil.copy(FIXTURES / name, "."), *common)
     assert "queue" in run("seal", "d", "-o", "m", *flags, *common).errors
     assert read("m") == read(FIXTURES / name)
+
+
+def test_version_2_is_kept_for_ever(run):
+    write_folder_of_fixtures(b"elsewhere")
+    os.mkdir("d")
+    os.symlink("../elsewhere/a", "d/folder")
+    os.symlink("../elsewhere/-", "d/file")
+    os.symlink("file", "d/latest")
+    os.symlink(".", "d/here")
+    run("verify", "d", shutil.copy(FIXTURES / "manifest-v2.txt", "."))
+    run("seal", "d", "-o", "m", "--links", "follow")
+    assert read("m") == read(FIXTURES / "manifest-v2.txt")
 
 
 def piece_digests(data):
@@ -99,10 +112,18 @@ def test_a_manifest_is_a_checksum_list(run, key):
         assert cause in run("sum", "-c", "../bad", cwd="d", status=1).errors
 
     run("seal", "d", "-o", "m", "--key-file", key)
-    assert "keyed and was not checked" in run("sum", "-c", "../m", cwd="d").errors
-    for damage in [(b") = ", b") ? "), (b"\nKT128 (", b" KT128 ("), (b"\nKT128 (", b"\n#T128 (")]:
-        write("bad", read("m").replace(*damage, 1))
-        assert "go unchecked" in run("sum", "-c", "../bad", cwd="d", status=1).errors
+    check = ["sum", "-c", "--ignore-malformed", "--ignore-missing"]
+    assert run(*check, "--key-file", "../key", "../m", cwd="d").stdout.count(b": OK\n") == 11
+    assert "none was given" in run(*check, "../m", cwd="d", status=1).errors
+    lines = read("m").splitlines(True)
+    write("bad", b"".join(lines[:2] + lines[6:]))
+    assert "edited" in run(*check, "--key-file", "../key", "../bad", cwd="d", status=1).errors
+    assert "none was given" in run(*check, "../bad", cwd="d", status=1).errors
+
+    body = b"".join(lines[:-1]).replace(b") = ", b") ? ", 1)
+    write("bad", body + f"# manylane end SHA3-256 {sha3(body)}\n".encode())
+    assert "go unchecked" in run(*check, "../bad", cwd="d", status=1).errors
+    assert "without one" in run(*check, "--key-file", "../key", "../bad", cwd="d", status=1).errors
 
 
 def test_cksum_checks_a_sha3_manifest(run, cksum):
@@ -116,7 +137,7 @@ def test_cksum_checks_a_sha3_manifest(run, cksum):
 def test_a_manifest_never_replaces_a_file_of_the_folder(run, manifest, contents):
     write("d/scan", contents)
     os.symlink("d/scan", "link")
-    assert b"one of the files to be sealed" in run("seal", "d", "-o", manifest, status=1).stderr
+    assert b"not replaced without --force" in run("seal", "d", "-o", manifest, status=1).stderr
     assert Path("d/scan").read_bytes() == contents
 
 
@@ -161,6 +182,7 @@ def test_a_wide_tree_is_listed_whole_and_in_order(run, threads, descriptors):
         ("denied", "d/victim: Permission denied"),
         ("disk-full", "m: No space left on device"),
         ("lost-write", "m: Input/output error"),
+        ("full-at-close", "m: No space left on device"),
     ],
 )
 def test_a_failure_leaves_the_old_manifest_whole(run, fault, words, no_tmpfile):
@@ -168,7 +190,8 @@ def test_a_failure_leaves_the_old_manifest_whole(run, fault, words, no_tmpfile):
     os.utime("d/first", (0, 0))
     write("d/victim", noise(2 * MIB))
     write("m", b"old")
-    result = run("seal", "d", "-o", "m", "--threads", 1, faults=fault + no_tmpfile, status=1)
+    flags = ["-o", "m", "--force", "--threads", 1]
+    result = run("seal", "d", *flags, faults=fault + no_tmpfile, status=1)
     assert words in result.errors and result.stdout == b""
     assert read("m") == b"old" and sorted(os.listdir()) == ["d", "m"]
 
@@ -238,9 +261,10 @@ def test_a_dash_is_the_stream_itself_and_not_its_file_opened_anew(run):
 def test_a_full_disk_a_kill_or_a_size_limit_leaves_the_old_manifest_whole(run):
     write("d/f")
     write("m", b"old")
-    assert "No space left" in run("seal", "d", "-o", "m", faults="disk-full", status=1).errors
-    run("seal", "d", "-o", "m", faults="kill", status=-signal.SIGKILL)
-    result = run("seal", "d", "-o", "m", preexec_fn=limit(resource.RLIMIT_FSIZE, 50), status=1)
+    seal = ["seal", "d", "-o", "m", "--force"]
+    assert "No space left" in run(*seal, faults="disk-full", status=1).errors
+    run(*seal, faults="kill", status=-signal.SIGKILL)
+    result = run(*seal, preexec_fn=limit(resource.RLIMIT_FSIZE, 50), status=1)
     assert "File too large" in result.errors and read("m") == b"old"
 
 
@@ -299,12 +323,12 @@ def test_limits_of_paths(run, name, deepest, words):
 
 def test_reads_follow_the_order_of_paths_and_offsets(command):
     """So that a spinning disk seeks little. Threads take the same reads in the same order."""
-    for name, size in [("b/2", 3 << 20), ("a", 100), ("c", 2 << 20), ("b/1", 5000)]:
+    for name, size in [("b/2", 19 << 20), ("a", 100), ("c", 2 << 20), ("b/1", 5000)]:
         write(f"in-order/{name}", bytes(size))
-    trace = [tool("strace"), "-f", "-y", "-s0", "-o", "calls", "-e", "trace=read,pread64"]
+    trace = [tool("strace"), "-f", "-y", "-s0", "-o", "calls", "-e", "trace=read,pread64,mmap"]
     seal = [command, "seal", "in-order", "-o", "m", "--threads", "1"]
     subprocess.run([*trace, *seal], capture_output=True)
-    calls = re.findall(rb"/in-order/([^>]+)>, [^,]+, \d+(?:, (\d+))?\) += [1-9]", read("calls"))
-    reads = [(name, int(offset or 0)) for name, offset in calls]
+    call = rb"/in-order/([^>]+)>(?:, [^,]+, \d+)?(?:, (\w+))?\) += (?:[1-9]|0x)"
+    reads = [(name, int(offset or b"0", 0)) for name, offset in re.findall(call, read("calls"))]
     assert {name for name, _ in reads} == {b"a", b"b/1", b"b/2", b"c"}
     assert len(reads) > 4 and reads == sorted(reads)

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import hmac
+import mmap
 import os
 import resource
 import signal
@@ -197,7 +198,14 @@ def test_bad_operands_do_not_stop_the_rest(run):
 @pytest.mark.parametrize("size", [100, 100_000, 5 * MIB])
 @pytest.mark.parametrize(
     ("fault", "reason"),
-    [("shrink", "shrank"), ("bad-sector", "Input/output error"), ("denied", "Permission denied")],
+    [
+        ("shrink", "shrank"),
+        ("grow", "changed"),
+        ("rewrite", "changed"),
+        ("bad-sector", "Input/output error"),
+        ("weak-sector", "Input/output error"),
+        ("denied", "Permission denied"),
+    ],
 )
 def test_no_digest_for_a_file_that_was_not_read_whole(run, algorithm, size, fault, reason):
     write("victim", noise(size))
@@ -207,12 +215,24 @@ def test_no_digest_for_a_file_that_was_not_read_whole(run, algorithm, size, faul
     assert result.errors.startswith(f"manylane: victim: {reason}")
 
 
+def test_a_write_through_a_mapping_is_noticed(command, key):
+    if subprocess.check_output(["stat", "-f", "-c%T", "."]).strip() == b"tmpfs":
+        pytest.skip("tmpfs keeps no record of such writes")
+    write("f", noise(64 * MIB))
+    encrypt = [command, "encrypt", "--threads", "1", "--key-file", key, "f"]
+    with open("f", "r+b") as file, mmap.mmap(file.fileno(), 0) as pages:
+        pages[-1] = 1
+        with subprocess.Popen(encrypt, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            process.stdout.read(1)
+            pages[-1] = 2
+            assert b"changed while it was read" in process.communicate()[1]
+
+
 @pytest.mark.parametrize("algorithm", ["sha3-256", "kt128"])
 @pytest.mark.parametrize("size", [8190, 100_000, MIB - 2, 2 * MIB])
-@pytest.mark.parametrize("fault", ["grow", "choppy"])
-def test_growth_signals_and_short_reads_lose_nothing(run, algorithm, size, fault):
+def test_signals_and_short_reads_lose_nothing(run, algorithm, size):
     write("victim", noise(size))
-    disturbed = run("sum", "-a", algorithm, "victim", faults=fault)
+    disturbed = run("sum", "-a", algorithm, "victim", faults="choppy")
     assert disturbed.stdout == run("sum", "-a", algorithm, "victim").stdout
 
 
@@ -280,3 +300,16 @@ def test_a_backend_that_cannot_run_is_an_error(run, usable_backends):
     name = "avx2" if "neon" in usable_backends else "neon"
     assert f"{name} cannot run" in run("sum", "--backend", name, status=1).errors
     assert f"{name} cannot run" in run("sum", env={"MANYLANE_BACKEND": name}, status=1).errors
+
+
+@pytest.mark.parametrize("arguments", ["sum -r d", "sum -zr d", "sum -c list", "seal d -o -"])
+def test_a_name_cannot_control_a_terminal(run, arguments):
+    write("d/x\x1b[8m")
+    write("list", run("sum", "-r", "d").stdout)
+    assert b"x\x1b[8m" in run(*arguments.split()).stdout
+    screen, terminal = os.openpty()
+    run(*arguments.split(), stdout=terminal)
+    os.close(terminal)
+    shown = os.read(screen, 4096)
+    os.close(screen)
+    assert b"x\\x1b[8m" in shown and b"\x1b" not in shown

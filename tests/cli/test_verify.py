@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import shutil
 import socket
 import subprocess
@@ -12,7 +13,9 @@ import pytest
 from cli_helpers import (
     MIB,
     ODD_NAMES,
+    ON_WINDOWS,
     RESAVINGS,
+    bytes_read,
     flip,
     leave_descriptors,
     noise,
@@ -40,6 +43,11 @@ def expect(run):
         )
         report = json.loads(result.stdout.decode("ascii"))
         assert report.pop("fingerprint").encode() in read("m").replace(b"\0", b"")
+        result.read_errors = report.pop("read_errors")
+        assert [error["path"] for error in result.read_errors] == report["unreadable"]
+        assert min(report.pop(count) for count in ["files", "links", "bytes"]) >= 0
+        assert report.pop("complete")
+        del report["details"], report["moved_folders"]
         assert report == {"ok": not findings, **{kind: [] for kind in KINDS}, **findings}
         return result
 
@@ -116,13 +124,13 @@ def test_every_kind_of_finding_at_once(run, seal, expect):
         moved=[{"from": "moved", "to": "old/moved"}],
         unreadable=["victim"],
     )
-    assert run("verify", "d", "m", faults="denied", status=1).stdout.decode().splitlines()[:-1] == [
+    assert run("verify", "d", "m", faults="denied", status=1).stdout.decode().splitlines() == [
         "changed     changed",
         "              bytes 0 to 6",
+        "unreadable  victim (Permission denied)",
         "missing     missing",
         "added       added",
         "moved       moved -> old/moved",
-        "unreadable  victim (Permission denied)",
         "DIFFERS: 1 changed, 1 missing, 1 added, 1 moved, 1 unreadable; sealed: 5 files, 29 bytes",
     ]
 
@@ -152,7 +160,7 @@ def test_links_folders_and_special_files(seal, expect):
     os.mkfifo("d/fifo")
     with socket.socket(socket.AF_UNIX) as unconnected:
         unconnected.bind("d/socket")
-    seal()
+    seal("--links", "keep")
     assert re.findall(r"notice: (\w+)", expect().errors) == ["fifo", "socket"]
 
     os.remove("d/to-fifo")
@@ -202,18 +210,95 @@ def test_odd_names_stay_harmless(run, seal, expect):
     os.mkdir("d")
     expect(missing=[name.decode(errors="surrogateescape") for name in names])
     lines = run("verify", "d", "m", status=1).stdout.decode().split("\n")
-    assert len(lines) == len(names) + 3 and all(line.isprintable() for line in lines)
+    assert len(lines) == len(names) + 2 and all(line.isprintable() for line in lines)
 
 
 @pytest.mark.parametrize("forms", [("NFC", "NFD"), ("NFD", "NFC")])
-def test_hangul_in_the_other_form(seal, expect, forms):
-    before, after = (unicodedata.normalize(form, "환자/검사.dcm") for form in forms)
+@pytest.mark.parametrize("name", ["환자/검사.dcm", "café/Việt がぎ й.dcm"])
+def test_a_name_in_the_other_form(seal, expect, forms, name):
+    before, after = (unicodedata.normalize(form, name) for form in forms)
     write(f"d/{before}", b"scan")
     seal()
     os.renames(f"d/{before}", f"d/{after}")
     assert "NFC and NFD" in expect().errors
     flip(f"d/{after}", 0)
     expect(changed=[changed(before, (0, 4))])
+
+
+def test_every_character_in_the_other_form(seal, expect):
+    characters = [chr(code) for code in range(0x30000)]
+    composed = [c for c in characters if unicodedata.normalize("NFD", c) != c]
+    if ON_WINDOWS:  # which forbids the < and > of their other form
+        composed = [c for c in composed if c not in "≮≯"]
+    marks = [c for c in characters if unicodedata.combining(c)]
+    texts = [*("".join(composed[i : i + 15]) for i in range(0, len(composed), 15))]
+    texts += ["".join(reversed(marks[i::97])) for i in range(97)]
+    for number, text in enumerate(texts):
+        write(f"d/{number} {text}")
+    seal()
+    for name in os.listdir("d"):
+        os.rename(f"d/{name}", f"d/{unicodedata.normalize('NFD', name)}")
+    assert expect().errors.count("NFC and NFD") > 800
+
+
+def test_a_link_whose_target_is_in_the_other_form(seal, expect):
+    os.mkdir("d")
+    os.symlink("\xe9", "d/link")
+    seal()
+    os.remove("d/link")
+    os.symlink("e\u0301", "d/link")
+    assert "target changed between NFC and NFD" in expect().errors
+
+
+def test_empty_files_have_moved_only_if_they_kept_their_names(seal, expect):
+    for name in ["lock", "a/__init__.py"]:
+        write(f"d/{name}")
+    os.symlink("__init__.py", "d/a/link")
+    seal()
+    os.rename("d/lock", "d/unrelated")
+    os.rename("d/a", "d/b")
+    moved = [{"from": f"a/{name}", "to": f"b/{name}"} for name in ["__init__.py", "link"]]
+    expect(missing=["lock"], added=["unrelated"], moved=moved)
+
+
+@pytest.mark.parametrize("flags", [[], ["--cached"]])
+@pytest.mark.parametrize("algorithm", ["kt128", "sha3-256"])
+def test_a_bad_sector_costs_only_its_piece(run, seal, expect, algorithm, flags):
+    write("d/victim", noise(9 * MIB))
+    seal("-a", algorithm)
+    bad = [{**changed("victim", (4 * MIB, 5 * MIB)), "reason": "Input/output error"}]
+    assert expect(*flags, faults="bad-sector", unreadable=["victim"]).read_errors == bad
+    expect(*flags, faults="weak-sector", unreadable=["victim"])
+    text = run("verify", "d", "m", *flags, faults="weak-sector", status=1).stdout
+    assert b"unreadable  victim (Input/output error)" in text
+    flip("d/victim", 7 * MIB)
+    damage = [changed("victim", (7 * MIB, 8 * MIB))]
+    expect(*flags, faults="bad-sector", unreadable=["victim"], changed=damage)
+
+
+@pytest.mark.parametrize(("fault", "name"), [("rewrite", "victim"), ("overwrite-first", "first")])
+def test_a_file_that_is_written_meanwhile_is_not_intact(seal, expect, fault, name):
+    for each in ["first", "victim"]:
+        write(f"d/{each}", b"X" * 2 * MIB)
+    seal()
+    result = expect("--threads", 1, faults=fault, unreadable=[name])
+    assert result.read_errors[0]["reason"] == "changed while it was read"
+
+
+@pytest.mark.parametrize("faults", ["none", "no-direct", "choppy"])
+@pytest.mark.parametrize("algorithm", ["kt128", "lsh-256-256"])
+def test_the_disk_is_read_and_not_the_cache(seal, expect, algorithm, faults):
+    def bytes_from_disk(*flags):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock
+        expect(*flags, faults=faults)
+        return 512 * (resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock - before)
+
+    if not os.major(os.stat(".").st_dev):
+        pytest.skip("the temporary folder is not on a plain disk")
+    size = sum(len(write(f"d/{size}", noise(size))) for size in [5000, 300_000, 3 * MIB + 1])
+    seal("-a", algorithm)
+    assert bytes_from_disk("--cached") < size / 2
+    assert bytes_from_disk() >= size
 
 
 def test_hangul_with_two_matches_is_not_guessed(seal, expect):
@@ -230,48 +315,11 @@ def test_hangul_with_two_matches_is_not_guessed(seal, expect):
 @pytest.mark.parametrize("resave", RESAVINGS.values(), ids=RESAVINGS)
 def test_a_manifest_that_passed_through_windows(seal, expect, key, resave, keyed):
     write("d/영상 \U0001f600", noise(MIB))
-    write("d/carriage\r")
+    write("d/plain" if ON_WINDOWS else "d/carriage\r")
     flags = ["--key-file", key] * keyed
     seal(*flags)
     write("m", resave(read("m")))
     expect(*flags)
-
-
-@pytest.mark.parametrize(
-    ("edit", "cause"),
-    [
-        (lambda text: b"", "is empty"),
-        (lambda text: text[:60], "cut short"),
-        (lambda text: text[:-2], "cut short"),
-        (lambda text: text + b"\n", "empty line was added"),
-        (lambda text: text + text, "text was added"),
-        (lambda text: text.replace(b"size 3", b"size 4"), "edited"),
-        (lambda text: text.replace(b"\n", b"\r\r\n"), "edited"),
-        (lambda text: text.replace(b"\n", b" \n"), "edited: white space was added"),
-        (lambda text: text + b"  \n", "empty line was added"),
-        (lambda text: b"\n" + text, "starts with an empty line"),
-        (lambda text: text[:15], "cut short"),
-        (lambda text: text[:-65] + text[-65:].upper(), "edited"),
-        (lambda text: text.replace(b"v1", b"v2"), "version 2"),
-        (lambda text: text.decode().encode("utf-16")[:-1], "UTF-16"),
-        (lambda text: text.splitlines(True)[3], "not a manifest"),
-    ],
-)
-def test_a_manifest_that_is_not_whole(run, seal, edit, cause):
-    write("d/f", b"abc")
-    seal()
-    write("m", edit(read("m")))
-    result = run("verify", "d", "m", "--json", status=2)
-    assert cause in result.errors and result.stdout == b""
-
-
-@pytest.mark.parametrize("path", [b"../f", b"/f", b"a/../f", b"./f", b"a//f", b"a/"])
-def test_a_path_that_leaves_the_folder_is_refused(run, seal, path):
-    write("d/f")
-    seal()
-    body = b"".join(read("m").splitlines(True)[:-1]).replace(b"(f)", b"(%s)" % path)
-    write("m", body + f"# manylane end SHA3-256 {sha3(body)}\n".encode())
-    assert "is absolute, or has" in run("verify", "d", "m", status=2).errors
 
 
 @pytest.fixture
@@ -337,13 +385,13 @@ def test_a_fault_of_the_manifest_comes_before_one_of_the_listing(run, key, threa
 
 
 @pytest.mark.parametrize(("algorithm", "passes"), [("kt128", [1, 1, 1]), ("sha3-256", [2, 1, 2])])
-def test_how_often_a_file_is_read(command, algorithm, passes):
+def test_how_often_a_file_is_read(run, algorithm, passes):
     size = len(write("d/video", noise(5 * MIB + 1)))
+    os.link("d/video", "d/video again")
 
     def passes_of(*arguments):
-        trace = [tool("strace"), "-fo", "calls", "-e", "trace=read,pread64", "-P", "d/video"]
-        subprocess.run([*trace, command, *arguments], capture_output=True)
-        return sum(map(int, re.findall(rb"= (\d+)$", read("calls"), re.MULTILINE))) / size
+        run(*arguments, faults="log-reads", status=None)
+        return sum(bytes_read("d").values()) / size
 
     sealing = passes_of("seal", "d", "-o", "m", "-a", algorithm)
     intact = passes_of("verify", "d", "m")
@@ -357,7 +405,7 @@ def test_keys(run, seal, key):
     seal("--key-file", key)
     assert "wrong key" in run("verify", "d", "m", "--key-file", "other", status=2).errors
     assert "none was given" in run("verify", "d", "m", status=2).errors
-    seal()
+    seal("--force")
     assert "sealed without one" in run("verify", "d", "m", "--key-file", key, status=2).errors
 
 

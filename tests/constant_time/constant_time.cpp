@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "api/boundary.hpp"
+#include "sign/signatures.hpp"
 
 // The linker puts this in place of manylane::declassify.
 void declassify_for_valgrind(void* data, size_t size) asm("__wrap__ZN8manylane10declassifyEPvm");
@@ -102,6 +103,35 @@ void check_pbkdf2(const char* name, const manylane_options* options) {
   manylane_algorithm_free(hash);
 }
 
+void check_kdfs_and_drbgs(const char* name, const manylane_options* options) {
+  constexpr size_t kCount = 19;
+  constexpr size_t kLength = 70;
+  manylane_algorithm* hash = nullptr;
+  expect(manylane_algorithm_new(name, nullptr, &hash));
+  const Data secrets = secret(kCount * 64);
+  const manylane_batch each = rows(secrets, kCount);
+  Data output(kCount * kLength);
+  for (const manylane_batch keys : {each, manylane_batch_strided(secrets.data(), 300, 0, kCount)}) {
+    expect(manylane_hkdf_batch(hash, &keys, &keys, &each, kLength, output.data(), output.size(),
+                               options));
+    expect(manylane_kbkdf_batch(hash, nullptr, &keys, &each, kLength, output.data(), output.size(),
+                                options));
+  }
+  expect(manylane_kbkdf(hash, nullptr, secrets.data(), 32, secrets.data(), 9, output.data(),
+                        output.size(), options));
+
+  const manylane_drbg_seed seed = {{secrets.data(), 32}, {secrets.data(), 16}, {secrets.data(), 5}};
+  for (const manylane_drbg_kind kind : {MANYLANE_HASH_DRBG, MANYLANE_HMAC_DRBG}) {
+    manylane_drbg* drbg = nullptr;
+    expect(manylane_drbg_new(kind, hash, &seed, options, &drbg));
+    expect(manylane_drbg_generate(drbg, secrets.data(), 9, output.data(), output.size()));
+    expect(manylane_drbg_reseed(drbg, secrets.data(), 32, secrets.data(), 9));
+    expect(manylane_drbg_generate(drbg, nullptr, 0, output.data(), 5));
+    manylane_drbg_free(drbg);
+  }
+  manylane_algorithm_free(hash);
+}
+
 void check_pipo_modes(const Data& key, const manylane_options* options) {
   const Data iv = public_bytes(8);
   for (const manylane_pipo_mode mode :
@@ -153,7 +183,8 @@ void check_packets(size_t key_size, const manylane_options* options) {
   constexpr size_t kLength = 43;
   for (const size_t count : kCounts) {
     const Data keys = secret(count * key_size);
-    const Data nonces = public_bytes(count * 12);
+    Data nonces = public_bytes(count * 12);
+    for (size_t i = 0; i < count; ++i) nonces[12 * i] = static_cast<uint8_t>(i);
     Data plain = secret(count * kLength);
     Data sealed(count * (kLength + 8));
     Data verdicts(count);
@@ -169,6 +200,34 @@ void check_packets(size_t key_size, const manylane_options* options) {
   }
 }
 
+void check_ctr_and_cmac_packets(size_t key_size, const manylane_options* options) {
+  constexpr size_t kCount = 70;
+  // Packets share keys, so that their counters have to be compared.
+  const Data keys = secret(7 * key_size);
+  const Data counters = public_bytes(kCount * 9);
+  std::vector<uint32_t> indices(kCount);
+  for (size_t i = 0; i < kCount; ++i) indices[i] = i % 7;
+  Data text = secret(kCount * 43);
+  Data tags(kCount * 8);
+  Data verdicts(kCount);
+  manylane_packets packets = {.keys = rows(keys, 7),
+                              .key_indices = indices.data(),
+                              .nonces = manylane_batch_strided(counters.data(), 8, 9, kCount),
+                              .inputs = rows(text, kCount),
+                              .outputs = rows(text, kCount)};
+  expect(manylane_pipo_ctr_encrypt_batch(&packets, verdicts.data(), options));
+  packets.nonces = manylane_batch_strided(counters.data(), 8, 0, kCount);
+  expect(manylane_pipo_ctr_encrypt_batch(&packets, verdicts.data(), options),
+         MANYLANE_ERROR_ARGUMENT);
+  const manylane_batch tag_rows = rows(tags, kCount);
+  packets.nonces = {};
+  packets.outputs = tag_rows;
+  expect(manylane_pipo_cmac_batch(&packets, verdicts.data(), options));
+  tags[0] ^= 1;
+  packets.outputs = {};
+  expect(manylane_pipo_cmac_verify_batch(&packets, &tag_rows, verdicts.data(), options));
+}
+
 void check_file_format(const Data& key, const manylane_options* options) {
   Data plain = secret(300);
   Data sealed(manylane_encrypted_size(plain.size()));
@@ -180,6 +239,27 @@ void check_file_format(const Data& key, const manylane_options* options) {
     expect(manylane_decrypt(key.data(), key.size(), sealed.data(), sealed.size(), plain.data(),
                             plain.size(), options),
            verdict);
+  }
+}
+
+// The sets are small ones of no standard, since valgrind is slow. The code is the same for all.
+void check_signing(const manylane_options* options) {
+  namespace sign = manylane::sign;
+  const manylane::runtime::Options resolved = manylane::api::resolve(options);
+  for (const uint32_t n : {16, 24, 32}) {
+    const sign::Set set{{n, 2, 1, 3, 5}, "small", 0};
+    const Data seed = secret(set.seed_size());
+    const auto made = sign::PrivateKey::generate(set, {{seed.data(), seed.size()}}, resolved);
+    const std::string raw = made.to_bytes().text;
+    const auto key = sign::PrivateKey::from_bytes(
+        set, {reinterpret_cast<const uint8_t*>(raw.data()), raw.size()}, resolved);
+    static_cast<void>(key.to_pem());
+    const Data message = secret(300);
+    const Data hedge = secret(n);
+    Data signature(set.signature_size());
+    sign::sign(std::array{&key}, sign::Framing(),
+               manylane::Messages::one(message.data(), message.size()), {.given = hedge.data()},
+               signature.data(), resolved);
   }
 }
 
@@ -207,14 +287,19 @@ void check_row(const manylane::CpuBackend& row) {
   for (const char* name : {"hmac-sha3-256", "hmac-lsh-256-256", "hmac-lsh-512-512", "kmac128"}) {
     check_mac(name, options);
   }
-  for (const char* name : {"sha3-512", "lsh-256-224", "lsh-512-384"}) check_pbkdf2(name, options);
+  for (const char* name : {"sha3-512", "lsh-256-224", "lsh-512-384"}) {
+    check_pbkdf2(name, options);
+    check_kdfs_and_drbgs(name, options);
+  }
   for (const size_t key_size : {16, 32}) {
     const Data key = secret(key_size);
     check_pipo_modes(key, options);
     check_cmac_and_eax(key, options);
     check_packets(key_size, options);
+    check_ctr_and_cmac_packets(key_size, options);
     check_file_format(key, options);
   }
+  check_signing(options);
   manylane_options_free(options);
   std::printf("checked %s\n", row.name);
 }

@@ -74,7 +74,7 @@ TEST_P(InjectedFailure, OfReadsAndWrites) {
 
 // The pool keeps its threads, so each attempt is made in a child, where it starts afresh.
 TEST_P(InjectedFailure, OfThreadCreationCostsOnlyTime) {
-  scene_.options = TestOptions("cpu", 4);
+  ASSERT_OK(manylane_options_set_threads(scene_.options, 4));
   for (const size_t successes : {0, 1}) {
     EXPECT_TRUE(passes_in_a_child([&] {
       const bool injected = attempt(Resource::threads, successes, Failure::for_good, MANYLANE_OK);
@@ -117,6 +117,7 @@ TEST(InjectedFailureOfThreadCreation, CostsLargeWorkOnlyTime) {
         return text;
       },
       [&](const TestOptions& options) {
+        EXPECT_OK(manylane_options_set_flags(options, MANYLANE_FORCE));
         EXPECT_OK(manylane_encrypt_file(key.data(), key.size(), &plain, &secret, options));
         EXPECT_OK(manylane_decrypt_file(key.data(), key.size(), &secret, &back, options));
         return read_file(paths[2]);

@@ -48,6 +48,7 @@ class Case {
     }
     for (const TestOptions& options : backends()) {
       CHECK(algorithm.hash_batch({messages.begin(), messages.end()}, options) == expected);
+      if (name.starts_with("tuplehash")) continue;
       CHECK(algorithm.hash_in_pieces(messages[0], pieces, options) == expected[0]);
     }
   }

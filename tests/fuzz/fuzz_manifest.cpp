@@ -2,49 +2,56 @@
 // The input is also parsed with no closing line, since a fuzzer cannot forge that digest. How it is
 // cut into blocks changes neither its entries nor its error.
 #include "api/boundary.hpp"
-#include "files/manifest_reader.hpp"
-#include "files/manifest_writer.hpp"
+#include "archive/manifest/reader.hpp"
+#include "archive/manifest/writer.hpp"
 #include "tests/fuzz/fuzzing.hpp"
+#include "tests/support/descriptors.hpp"
+#include "text/glob.hpp"
 
 namespace manylane::test {
 namespace {
 
-files::Manifest read(std::string_view text, std::string_view key) {
-  files::LineReader lines(text, "manifest");
-  engine::Progress progress({});
-  return files::read_manifest(lines, key, progress, api::resolve(nullptr));
+archive::Manifest read(std::string_view text, std::string_view key) {
+  text::LineReader lines = lines_of(text);
+  runtime::Progress progress({});
+  return archive::read_manifest(lines, key, progress, api::resolve(nullptr));
 }
 
-bool same(const files::Entry& a, const files::Entry& b) {
+bool same(const archive::Entry& a, const archive::Entry& b) {
   return a.path == b.path && a.type == b.type && a.size == b.size && a.digest == b.digest &&
          a.pieces == b.pieces && a.target == b.target;
 }
 
-void check_manifest(const files::Manifest& manifest) {
-  for (const files::Entry& entry : manifest.entries) {
+void check_manifest(const archive::Manifest& manifest) {
+  for (const archive::Entry& entry : manifest.entries) {
     const std::string path = "/" + entry.path + "/";
     CHECK(path.find("//") == std::string::npos && path.find("/../") == std::string::npos);
     CHECK(path.find('\0') == std::string::npos);
+    for (const std::string& pattern : manifest.header.exclusions) {
+      const text::Glob glob(pattern);
+      CHECK(glob.matches(entry.path, true) || !glob.matches(entry.path, false));
+    }
   }
   constexpr std::string_view kKey = "sixteen byte key";
   std::string text;
-  files::ManifestWriter writer(manifest.algorithm, manifest.entries, kKey, api::resolve(nullptr));
-  writer.write_body([&](std::string_view part) { text += part; });
-  text += writer.close().line();
+  archive::ManifestWriter writer(
+      manifest.header, kKey, [&](std::string_view part) { text += part; }, api::resolve(nullptr));
+  for (const archive::Entry& entry : manifest.entries) writer.add(entry);
+  writer.close();
   CHECK(succeeds_or_is_refused(
       [&] { CHECK(std::ranges::equal(read(text, kKey).entries, manifest.entries, same)); }));
   CHECK(!succeeds_or_is_refused([&] { read(text, "another long key"); }));
 }
 
 struct Outcome {
-  files::Manifest manifest;
+  archive::Manifest manifest;
   std::string error;
 };
 
-Outcome parse(const files::ManifestBody& body) {
-  engine::Progress progress({});
+Outcome parse(const archive::ManifestBody& body) {
+  runtime::Progress progress({});
   try {
-    return {files::parse_manifest(body, "manifest", progress, 1)};
+    return {archive::parse_manifest(body, "manifest", progress, 1)};
   } catch (const Error& error) {
     return {.error = error.what()};
   }
@@ -55,10 +62,23 @@ Outcome parse(const files::ManifestBody& body) {
 void fuzz(View input) {
   const std::string_view text = text_of(input);
   succeeds_or_is_refused([&] { check_manifest(read(text, {})); });
+  try {
+    std::string_view rest = text;
+    const auto take = [&](char* buffer, size_t size) {
+      const size_t count = rest.copy(buffer, size);
+      rest.remove_prefix(count);
+      return count;
+    };
+    for (const archive::Entry& entry : archive::salvage_manifest(take, "manifest").entries) {
+      CHECK(archive::stays_inside(entry.path));
+    }
+  } catch (const Error& error) {
+    CHECK(is_harmless(error.what()));
+  }
   succeeds_or_is_refused([&] {
-    files::ManifestBody body;
+    archive::ManifestBody body;
     std::string whole;
-    files::LineReader lines(text, "manifest");
+    text::LineReader lines = lines_of(text);
     while (const std::optional<std::string_view> line = lines.next()) {
       whole += body.emplace_back(*line) += '\n';
     }

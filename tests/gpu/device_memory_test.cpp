@@ -129,6 +129,25 @@ TEST_F(GpuMemory, BadOffsetsAreNamedAndNothingIsWritten) {
   EXPECT_OK(hash({0, 50, 50, 100}));
 }
 
+TEST_F(GpuMemory, DigestsThatOverlapRaggedMessagesAreRefused) {
+  const TestAlgorithm sha3("sha3-256");
+  const DeviceData bytes(Data(200));
+  const DeviceData index(std::vector<int32_t>{10, 50, 100});
+  const manylane_batch batch =
+      manylane_batch_offsets32(bytes.data(), 200, index.data<int32_t>(), 2);
+  EXPECT_STATUS(manylane_hash_batch(sha3, &batch, bytes.data() + 99, 64, on_device("cuda")),
+                MANYLANE_ERROR_ARGUMENT, "overlaps the messages");
+  EXPECT_OK(manylane_hash_batch(sha3, &batch, bytes.data() + 100, 64, on_device("cuda")));
+}
+
+TEST_F(GpuMemory, TallTreesThatUseOnlySomeOfTheirLeaves) {
+  for (const char* name : {"keccak-li-h6-d4-b128", "keccak-li-h6-d4-b40"}) {
+    const TestAlgorithm tree(name);
+    const Rows rows = Rows::of_sizes({300'001, 90'000, 5, 280'000, 600'000, 500'000, 86'001}, 3);
+    EXPECT_TRUE(device_digests(tree, rows) == cpu_digests(tree, rows)) << name;
+  }
+}
+
 TEST_F(GpuMemory, MemoryOfTheWrongKindIsRefused) {
   const TestAlgorithm sha3("sha3-256");
   Data host(32);

@@ -1,6 +1,4 @@
 // Host data on its way through the GPU.
-#include <unistd.h>
-
 #include <thread>
 
 #include "tests/gpu/rows.hpp"

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "backends/gpu.hpp"
+#include "kernels/gpu.hpp"
 #include "tests/support/testing.hpp"
 
 namespace manylane::test {
@@ -46,7 +46,7 @@ class DeviceData {
 inline std::shared_ptr<uint8_t> pinned_copy(View contents) {
   auto* const memory = static_cast<uint8_t*>(gpu::allocate_pinned(contents.size(), 0));
   std::ranges::copy(contents, memory);
-  return {memory, gpu::release_pinned};
+  return {memory, [](uint8_t* pinned) { gpu::release_pinned(pinned, 0); }};
 }
 
 inline TestOptions on_device(const std::string& backend, gpu::Stream stream = kDefaultStream) {
@@ -130,7 +130,7 @@ class GpuTest : public ::testing::Test {
   void SetUp() override {
     const std::string suite = ::testing::UnitTest::GetInstance()->current_test_suite()->name();
     ASSERT_NE(suite.find("Gpu"), std::string::npos)
-        << "run.py picks tests for compute-sanitizer by name";
+        << "suites.cmake picks tests for compute-sanitizer by name";
     skip_unless_usable("cuda");
   }
 

@@ -4,8 +4,9 @@
 #include <algorithm>
 
 #include "api/boundary.hpp"
-#include "engine/hash.hpp"
+#include "runtime/hash.hpp"
 #include "tests/kernels/model.hpp"
+#include "tests/support/sliced_warps.hpp"
 
 namespace manylane::test {
 
@@ -13,12 +14,18 @@ namespace manylane::test {
 struct Batch {
   Messages messages;
   std::vector<Data> contents;
+  Messages prefixes;
 };
 
-// The parameter is a row, or one past the last for the GPU.
+// The parameter is a row. After the last come the GPU, and its sliced kernels on the host, whatever
+// the size of the job.
 class JobTest : public ::testing::TestWithParam<size_t> {
  public:
+  static size_t sliced_row() { return cpu_backends().size() + 1; }
+  static auto every_row() { return ::testing::Range(size_t{0}, sliced_row() + 1); }
+
   static std::string label(const ::testing::TestParamInfo<size_t>& test) {
+    if (test.param == sliced_row()) return "sliced";
     return test.param == cpu_backends().size() ? "cuda" : row_label(test.param);
   }
 
@@ -26,29 +33,36 @@ class JobTest : public ::testing::TestWithParam<size_t> {
   static constexpr size_t kRoom = size_t{1} << 20;
   static constexpr size_t kWarp = 32;
 
-  void SetUp() override { on_gpu() ? skip_unless_usable("cuda") : skip_unless_usable(GetParam()); }
+  void SetUp() override {
+    if (is_sliced()) return;
+    on_gpu() ? skip_unless_usable("cuda") : skip_unless_usable(GetParam());
+  }
 
   static bool on_gpu() { return GetParam() == cpu_backends().size(); }
+  static bool is_sliced() { return GetParam() == sliced_row(); }
+
+  // LSH is never sliced.
+  static const CpuBackend& row() { return cpu_backends()[is_sliced() ? 0 : GetParam()]; }
 
   static size_t lanes(const Scheme& scheme) {
-    if (on_gpu()) return kWarp;
-    return cpu_backends()[GetParam()].lanes_for(scheme.primitive);
+    if (on_gpu() || (is_sliced() && scheme.primitive == Primitive::keccak)) return kWarp;
+    return row().lanes_for(scheme.primitive);
   }
 
   template <class Job>
   static void run(const Job& job) {
-    if (on_gpu()) return engine::run(job, api::resolve(TestOptions("cuda", 1)));
-    const CpuBackend& row = cpu_backends()[GetParam()];
+    if (on_gpu()) return runtime::run(job, api::resolve(TestOptions("cuda", 1)));
+    if (is_sliced() && job.scheme.primitive == Primitive::keccak) return run_sliced_job(job);
     if constexpr (std::is_same_v<Job, HashJob>) {
-      row.lanes->hash(job, *row.single);
+      row().lanes->hash(job, *row().single);
     } else {
-      row.lanes->pbkdf2(job, *row.single);
+      row().lanes->pbkdf2(job, *row().single);
     }
   }
 
   // Fresh random bytes, `gap_` bytes away from the guard page at `edge_`.
   uint8_t* input(size_t size) {
-    uint8_t* data = place(edge_ == Edge::front ? front_input_ : back_input_, size);
+    uint8_t* data = place(edge_ == Edge::front ? inputs_->front : inputs_->back, size);
     random_.fill(data, size);
     return data;
   }
@@ -93,12 +107,23 @@ class JobTest : public ::testing::TestWithParam<size_t> {
   // The index ends at a guard page too.
   template <class Entry>
   Batch with_index(Batch batch, const std::vector<Entry>& entries) {
-    auto* index = reinterpret_cast<Entry*>(index_.at_edge(entries.size() * sizeof(Entry)));
+    auto* index = reinterpret_cast<Entry*>(inputs_->index.at_edge(entries.size() * sizeof(Entry)));
     std::copy(entries.begin(), entries.end(), index);
     batch.messages.index = index;
     if (batch.messages.layout == Layout::spans) batch.messages.data = nullptr;
     if (batch.messages.layout == Layout::spans) batch.messages.size = 0;
     return batch;
+  }
+
+  // Puts a prefix before each message. make() builds them as a batch, in buffers of their own.
+  template <class Make>
+  Batch prefixed(Batch batch, Make make) {
+    inputs_ = &for_prefixes_;
+    Batch prefixes = make();
+    inputs_ = &for_messages_;
+    for (size_t i = 0; i < batch.contents.size(); ++i)
+      append(prefixes.contents[i], batch.contents[i]);
+    return {batch.messages, prefixes.contents, prefixes.messages};
   }
 
   HashJob job_for(const Scheme& scheme) {
@@ -129,6 +154,7 @@ class JobTest : public ::testing::TestWithParam<size_t> {
   ::testing::AssertionResult gives_digests(HashJob job, const Batch& batch) {
     const size_t count = batch.contents.size();
     job.messages = batch.messages;
+    job.prefixes = batch.prefixes;
     job.digests = output(count * job.digest_size);
     run(job);
     for (size_t i = 0; i < count; ++i) {
@@ -150,6 +176,7 @@ class JobTest : public ::testing::TestWithParam<size_t> {
     if (job.starts != nullptr) starts.assign(job.starts, job.starts + count);
     uint8_t* room = output(count * sizeof(State));
     job.messages = batch.messages;
+    job.prefixes = batch.prefixes;
     job.digest_size = 0;
     job.ends = reinterpret_cast<State*>(room);
     if (in_place) job.starts = std::copy(starts.begin(), starts.end(), job.ends) - count;
@@ -169,6 +196,13 @@ class JobTest : public ::testing::TestWithParam<size_t> {
   size_t gap_ = 0;
 
  private:
+  static void run_sliced_job(const Pbkdf2Job& job) { run_sliced_warps(job); }
+
+  static void run_sliced_job(const HashJob& job) {
+    if (gpu::OneBlockLaunch::suits(job)) return run_sliced_warps(gpu::OneBlockLaunch(job));
+    run_sliced_warps(gpu::HashLaunch(job, ~size_t{0}));
+  }
+
   [[nodiscard]] uint8_t* place(const GuardedBuffer& buffer, size_t size) const {
     return buffer.at_edge(size + gap_) + (edge_ == Edge::front ? gap_ : 0);
   }
@@ -189,17 +223,23 @@ class JobTest : public ::testing::TestWithParam<size_t> {
     return ::testing::AssertionFailure()
            << describe(job.scheme) << ", layout " << static_cast<int>(job.messages.layout)
            << ", message " << i << " of " << batch.contents.size() << ", "
-           << batch.contents[i].size() << " bytes and a suffix of " << int{job.suffix.size}
-           << ": got\n"
+           << batch.contents[i].size() << " bytes with a prefix of " << job.prefix(i).size
+           << ", and a suffix of " << int{job.suffix.size} << ": got\n"
            << hex(actual) << ", not\n"
            << hex(expected);
   }
 
-  GuardedBuffer front_input_{kRoom, Edge::front};
-  GuardedBuffer back_input_{kRoom, Edge::back};
+  struct Inputs {
+    GuardedBuffer front{kRoom, Edge::front};
+    GuardedBuffer back{kRoom, Edge::back};
+    GuardedBuffer index{kRoom / 16};
+  };
+
+  Inputs for_messages_;
+  Inputs for_prefixes_;
+  Inputs* inputs_ = &for_messages_;
   GuardedBuffer front_output_{kRoom, Edge::front};
   GuardedBuffer back_output_{kRoom, Edge::back};
-  GuardedBuffer index_{kRoom / 16};
 };
 
 }  // namespace manylane::test

@@ -23,8 +23,7 @@ class LaneKernel : public JobTest {
   void check_chains(const Scheme& scheme, size_t size, size_t count, bool in_parts);
 };
 
-INSTANTIATE_TEST_SUITE_P(, LaneKernel, ::testing::Range(size_t{0}, cpu_backends().size() + 1),
-                         JobTest::label);
+INSTANTIATE_TEST_SUITE_P(, LaneKernel, JobTest::every_row(), JobTest::label);
 
 TEST_P(LaneKernel, EveryLengthInEveryLane) {
   for (const Scheme& scheme : kSchemes) {

@@ -1,7 +1,7 @@
 // What the back-end contract promises, in terms of the plain references.
 #pragma once
 
-#include "backends/contract.hpp"
+#include "kernels/contract.hpp"
 #include "tests/support/testing.hpp"
 
 namespace manylane::test {

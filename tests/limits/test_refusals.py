@@ -1,5 +1,6 @@
 """Past a stated limit the command names the cause first, even under a cap on memory and time."""
 
+import hashlib
 import os
 import resource
 import subprocess
@@ -104,3 +105,22 @@ def test_a_folder_depth(refusal, tmp_path):
     finally:
         # Python's own removal recurses, and would pass its limit.
         subprocess.run(["rm", "-r", "folder"], cwd=tmp_path, check=True)
+
+
+def test_a_header_with_a_million_patterns(refusal, tmp_path):
+    lines = "".join(f"# exclude ({number:07})\n" for number in range(10**6))
+    body = f"# manylane manifest v2\n# algorithm KT128\n{lines}"
+    closing = f"# manylane end SHA3-256 {hashlib.sha3_256(body.encode()).hexdigest()}\n"
+    (tmp_path / "m").write_text(body + closing)
+    assert "at most 256 patterns" in refusal("verify", "folder", "m")
+
+
+def test_a_state_of_ten_gigabytes_is_passed_over(command, tmp_path):
+    (tmp_path / "folder").mkdir()
+    subprocess.run([command, "seal", "folder", "-o", "m"], cwd=tmp_path, check=True)
+    with (tmp_path / "m.state").open("w") as state:
+        state.write("# manylane state v1\n")
+        state.truncate(10**10)
+    update = [command, "update", "folder", "m", "--backend=cpu", "--threads=2"]
+    subprocess.run(update, cwd=tmp_path, preexec_fn=cap, check=True)
+    assert (tmp_path / "m.state").stat().st_size < 100

@@ -11,6 +11,7 @@ import pytest
 
 pytestmark = pytest.mark.packaging
 
+ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(__file__).with_name("user_program.c")
 EXPECTED = [hashlib.sha3_256(data).hexdigest() for data in (PROGRAM.read_bytes(), b"abc")]
 CMAKE = shutil.which("cmake", path=Path(sys.executable).parent) or "cmake"
@@ -35,6 +36,18 @@ def libraries(prefix):
 def test_the_command_runs(prefix):
     assert output(prefix / "bin/manylane", "sum", PROGRAM)[0] == EXPECTED[0]
     assert (prefix / "share/man/man1/manylane.1").is_file()
+
+
+def test_what_make_demo_builds_can_be_installed(tmp_path):
+    build, prefix = tmp_path / "build", tmp_path / "prefix"
+    settings = [f"BUILD={build}", "FOLDER=include", "CMAKE_FLAGS=-DMANYLANE_CUDA=OFF"]
+    made = subprocess.run(
+        ["make", "-j2", "demo", *settings], cwd=ROOT, capture_output=True, text=True
+    )
+    assert made.returncode == 0, made.stdout + made.stderr
+    assert "jobserver" not in made.stdout + made.stderr
+    output(CMAKE, "--install", build, "--prefix", prefix)
+    test_the_command_runs(prefix)
 
 
 @pytest.mark.parametrize("static", [False, True], ids=["shared", "static"])

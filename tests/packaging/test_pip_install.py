@@ -16,15 +16,7 @@ import pytest
 pytestmark = pytest.mark.packaging
 
 ROOT = Path(__file__).resolve().parents[2]
-MAIN_JOB = """
-import hashlib, importlib.metadata, pathlib, sys, manylane
-package = pathlib.Path(manylane.__file__).parent
-assert package.is_relative_to(sys.prefix)
-assert manylane.__version__ == importlib.metadata.version("manylane")
-assert {"py.typed", "_core.pyi"} <= {path.name for path in package.iterdir()}
-assert manylane.hash_batch("sha3-256", [b"abc"] * 9) == [hashlib.sha3_256(b"abc").digest()] * 9
-print(manylane.hash_file(sys.argv[1]).hex())
-"""
+MAIN_JOB = Path(__file__).with_name("main_job.py")
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +50,7 @@ def install_and_use(source, run, folder):
     python, command = folder / "bin/python", folder / "bin/manylane"
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-cache-dir", source)
     digest = hashlib.sha3_256((ROOT / "LICENSE").read_bytes()).hexdigest()
-    assert run(python, "-c", MAIN_JOB, ROOT / "LICENSE").split() == [digest]
+    assert run(python, MAIN_JOB) == "done\n"
     assert command.read_bytes().startswith(b"\x7fELF")
     assert run(command, "sum", ROOT / "LICENSE").split()[0] == digest
     assert (folder / "share/man/man1/manylane.1").is_file()

@@ -5,6 +5,7 @@ import sys
 import hypothesis
 import manylane
 import pytest
+from array_libraries import Library
 
 LOOPBACK = "127.0.0.1"
 
@@ -15,6 +16,12 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def usable_backends():
     return manylane.backends()
+
+
+@pytest.fixture(params=["torch-cpu", "jax-cpu", "torch-gpu", "cupy-gpu", "jax-gpu"])
+def library(request):
+    name, device = request.param.split("-")
+    return Library(name, device == "gpu")
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,8 @@ import subprocess
 import sys
 import textwrap
 
+import pytest
+
 MIB = 1 << 20
 
 
@@ -60,3 +62,11 @@ def damage(archive):
     with (archive / "video.mp4").open("r+b") as video:
         video.seek(MIB + 7)
         video.write(b"damage")
+
+
+def polars_series(values):
+    return pytest.importorskip("polars").Series(values)
+
+
+def polars_frame(columns):
+    return pytest.importorskip("polars").DataFrame(columns)

@@ -1,4 +1,5 @@
 import hmac
+import io
 
 import manylane
 import numpy
@@ -69,6 +70,86 @@ def test_other_layouts(column):
         check(form)
 
 
+def shifted(array):
+    """The same values, in buffers that start one byte past an aligned address."""
+    if pyarrow.types.is_dictionary(array.type):
+        return pyarrow.DictionaryArray.from_arrays(
+            shifted(array.indices), shifted(array.dictionary)
+        )
+    buffers = [b and pyarrow.py_buffer(b"?" + b.to_pybytes())[1:] for b in array.buffers()]
+    assert buffers[1].address % 2 == 1
+    return pyarrow.Array.from_buffers(array.type, len(array), buffers)
+
+
+@pytest.mark.parametrize("type_name", TYPES)
+def test_buffers_need_no_alignment(type_name):
+    plain = pyarrow.array(TEXTS, getattr(pyarrow, type_name)())
+    encoded = pyarrow.DictionaryArray.from_arrays([*range(10), None, 6], plain)
+    for column in map(shifted, (plain, encoded)):
+        for form in (column, column[3:], pyarrow.chunked_array([column, column[1:]])):
+            check(form)
+
+
+@pytest.mark.parametrize("index", ["int8", "uint8", "int16", "uint32", "int64"])
+@pytest.mark.parametrize("nulls", [[], [None]])
+def test_each_value_of_a_dictionary_is_hashed_once(index, nulls, monkeypatch):
+    def encoded(values):
+        indices = pyarrow.array([3, 0, 1, *nulls, 2, 3] * 9, index)
+        return pyarrow.DictionaryArray.from_arrays(indices, pyarrow.array(values))
+
+    first, second = encoded(["a", "", "bc", "d"]), encoded(TEXTS)
+    counts, hash_batch = [], manylane._core.hash_batch
+
+    def count_rows(function, rows, *rest):
+        counts.append(rows.count)
+        hash_batch(function, rows, *rest)
+
+    monkeypatch.setattr(manylane._core, "hash_batch", count_rows)
+    check(first[2:])
+    check(pyarrow.chunked_array([first, first[5:], second]))
+    check(second[:3])
+    assert sha3(first.to_pandas()).tolist() == sha3_each(first.to_pylist())
+    assert counts == [4, 4, 14, 14, 3, 3, 4]
+
+
+@pytest.mark.parametrize("index", ["int8", "int32"])
+@pytest.mark.parametrize("index_of_nulls", [0, -1, 99])
+def test_a_long_dictionary_column(index, index_of_nulls):
+    codes = numpy.random.default_rng(1).integers(0, len(TEXTS), 20_000, index)
+    nulls = numpy.arange(len(codes)) % 7 == 0
+    codes[nulls] = index_of_nulls
+    indices = pyarrow.array(codes, mask=nulls)
+    column = pyarrow.DictionaryArray.from_arrays(indices, pyarrow.array(TEXTS))
+    check(column[3:])
+    polars = pytest.importorskip("polars")
+    series = polars.Series(column.to_pylist(), dtype=polars.Categorical)
+    assert sha3(series).to_list() == sha3_each(column.to_pylist())
+
+
+def test_out_may_not_overlap_the_indices_of_a_dictionary():
+    out = numpy.zeros(9 * 32, "uint8")
+    column = pyarrow.DictionaryArray.from_arrays(out.view("int32")[-9:], ["a"])
+    with pytest.raises(ValueError, match="overlaps"):
+        sha3(column, out=out)
+
+
+def test_a_dictionary_with_out_keys_salts_and_other_lengths():
+    values = [b"a", b"b", b"a", b"a", b"b"]
+    each = [bytes([i]) * 16 for i in range(5)]
+    calls = [
+        lambda rows: sha3(rows, out=bytearray(5 * 32)),
+        lambda rows: manylane.hash_batch("shake128", rows, length=5, out=bytearray(5 * 5)),
+        lambda rows: manylane.hash_batch("kmac128", rows, key=each, out=bytearray(5 * 32)),
+        lambda rows: manylane.pbkdf2_batch("sha3-256", rows, b"s", 2, out=bytearray(5 * 32)),
+        lambda rows: manylane.pbkdf2_batch("sha3-256", rows, each, 2, out=bytearray(5 * 32)),
+        lambda rows: manylane.pipo.encrypt_batch(each, rows, rows),
+    ]
+    for column in (pyarrow.array(values).dictionary_encode(), pandas.Categorical(values)):
+        assert [call(column) for call in calls] == [call(values) for call in calls]
+    tags = manylane.hash_batch("kmac128", pandas.Series(values, dtype="category"), key=each)
+    assert tags.tolist() == manylane.hash_batch("kmac128", values, key=each)
+
+
 def test_long_chunks_are_hashed_one_by_one():
     numbers = pyarrow.array([None if i % 77 == 0 else str(i) for i in range(50_000)])
     column = pyarrow.chunked_array([numbers[3:], numbers[:1], numbers[29_999:]])
@@ -120,6 +201,22 @@ def test_pandas_keeps_index_name_and_nulls(dtype):
         assert [None if pandas.isna(digest) else digest for digest in digests] == expected
 
 
+@pytest.mark.parametrize("dtype", [None, "string[python]", "string[pyarrow]", "category"])
+@pytest.mark.parametrize("as_hex", [False, True])
+def test_pandas_arrays_and_parquet(dtype, as_hex):
+    def as_list(values):
+        return [None if pandas.isna(value) else value for value in values]
+
+    frame = pandas.DataFrame({"text": pandas.Series(TEXTS, dtype=dtype)})
+    expected = hex_each(sha3_each(TEXTS)) if as_hex else sha3_each(TEXTS)
+    digests = sha3(frame.text.array, hex=as_hex)
+    assert isinstance(digests, pandas.api.extensions.ExtensionArray)
+    assert as_list(digests) == expected
+    frame["of_array"], frame["of_series"] = digests, sha3(frame.text, hex=as_hex)
+    again = pandas.read_parquet(io.BytesIO(frame.to_parquet()))
+    assert as_list(again.of_array) == as_list(again.of_series) == expected
+
+
 def test_pandas_defaults():
     assert sha3(pandas.Series(["a", "b"])).tolist() == sha3_each("ab")
     assert sha3(pandas.Index(["a", "b"])).tolist() == sha3_each("ab")
@@ -137,6 +234,11 @@ def test_polars(dtype):
     assert (digests.name, digests.dtype) == ("id", polars.Binary)
     assert digests.to_list() == sha3_each(TEXTS + TEXTS[3:])
     assert sha3(part, hex=True).to_list() == hex_each(sha3_each(TEXTS))
+    assert sha3(part[:0]).to_list() == []
+    for length in (3, 6, 12, 13):  # up to 12 bytes lie within a view
+        expected = manylane.hash_batch("shake128", pyarrow.array(TEXTS * 2), length=length)
+        short = manylane.hash_batch("shake128", polars.concat([part, part]), length=length)
+        assert short.to_list() == expected.to_pylist()
     with pytest.raises(TypeError, match="one column"):
         sha3(column.to_frame())
 
@@ -163,8 +265,8 @@ def unchecked_view(size, buffer, offset):
     return pyarrow.Array.from_buffers(pyarrow.binary_view(), 1, buffers)
 
 
-def unchecked_dictionary(index):
-    return pyarrow.DictionaryArray.from_arrays([index], ["a"], safe=False)
+def unchecked_dictionary(*indices):
+    return pyarrow.DictionaryArray.from_arrays(list(indices), ["a"], safe=False)
 
 
 @pytest.mark.parametrize(
@@ -189,6 +291,8 @@ def unchecked_dictionary(index):
         (lambda: sha3(unchecked_view(16, 1, 0)), ValueError, "outside"),
         (lambda: sha3(unchecked_view(-1, 0, 0)), ValueError, "negative"),
         (lambda: sha3(unchecked_dictionary(1)), ValueError, "out of range"),
+        (lambda: sha3(unchecked_dictionary(0, 0, 1)), ValueError, "out of range"),
+        (lambda: sha3(unchecked_dictionary(0, -1, 0)), ValueError, "out of range"),
         (lambda: sha3(unchecked_dictionary(-1)), ValueError, "out of range"),
     ],
 )

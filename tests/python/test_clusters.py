@@ -45,3 +45,14 @@ def test_dask_seals_and_verifies(dask_client, tmp_path):
     damage(archive)
     report = manylane.verify(archive, theirs, executor=executor)
     assert report.changed == [("video.mp4", [(MIB, 2 * MIB)])]
+
+
+def test_dask_updates_and_verifies_a_part(dask_client, tmp_path):
+    archive, manifest = make_archive(tmp_path / "archive"), tmp_path / "manifest"
+    manylane.seal(archive, manifest)
+    (archive / "new").write_bytes(random_bytes(3 * MIB))
+    executor = dask_client.get_executor()
+    assert manylane.update(archive, manifest, executor=executor).added == ["new"]
+    damage(archive)
+    report = manylane.verify(archive, manifest, only="new", executor=executor)
+    assert report.ok and not report.complete

@@ -2,16 +2,14 @@
 
 import hashlib
 import hmac
-import os
 
 import manylane
 import numpy
 import pytest
+from array_libraries import Library
 from manylane import pipo
 from manylane._places import Place
 from python_support import hex_each, offsets_of, ragged_messages, random_bytes, rows_of, sha3_each
-
-os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 MESSAGES = ragged_messages()
 TABLE = numpy.frombuffer(random_bytes(300 * 48), numpy.uint8).reshape(300, 48)
@@ -22,38 +20,6 @@ SPIN_CYCLES = 400_000_000  # long enough for work on any other stream to overtak
 
 def sha3(*arguments, **keywords):
     return manylane.hash_batch("sha3-256", *arguments, **keywords)
-
-
-class Library:
-    def __init__(self, name, on_gpu):
-        if on_gpu and "cuda" not in manylane.backends():
-            pytest.skip("back end cuda cannot run here")
-        self.name, self.on_gpu, self.module = name, on_gpu, pytest.importorskip(name)
-
-    def put(self, values):
-        host = numpy.array(bytearray(values) if isinstance(values, bytes) else values)
-        if self.name == "torch":
-            return self.module.from_numpy(host).to("cuda" if self.on_gpu else "cpu")
-        if self.name == "cupy":
-            return self.module.asarray(host)
-        return self.module.device_put(host, self.module.devices("gpu" if self.on_gpu else "cpu")[0])
-
-    def get(self, array):
-        """The array on the host, once it is known to be of this library and device."""
-        example = self.put([0])
-        assert (type(array), array.device) == (type(example), example.device)
-        if self.name == "torch":
-            return array.cpu().numpy()
-        return array.get() if self.name == "cupy" else numpy.asarray(array)
-
-    def ragged(self, strings):
-        return manylane.Ragged(self.put(b"".join(strings)), self.put(offsets_of(strings)))
-
-
-@pytest.fixture(params=["torch-cpu", "jax-cpu", "torch-gpu", "cupy-gpu", "jax-gpu"])
-def library(request):
-    name, device = request.param.split("-")
-    return Library(name, device == "gpu")
 
 
 @pytest.fixture
@@ -99,6 +65,14 @@ def test_offsets_from_the_device_or_the_host(library):
     for wrong in (library.put([0, 9, 3]), library.put([0, 10**6]), [0, 2**32 + 1]):
         with pytest.raises(ValueError, match="offset"):
             sha3(data, offsets=wrong)
+
+
+def test_prefixes_from_the_device_or_the_host(library):
+    for salt in (b"salt", random_bytes(300)):
+        digests = library.get(sha3(library.put(TABLE), prefix=salt))
+        assert rows_of(digests) == sha3_each(salt + row for row in rows_of(TABLE))
+    digests = library.get(sha3(library.put(TABLE[:, 9:]), prefix=library.put(TABLE[:, :9])))
+    assert rows_of(digests) == EXPECTED
 
 
 def test_out(library):
@@ -171,6 +145,35 @@ def test_packets_of_one_length(library):
         pipo.encrypt_batch(*arrays, library.put(TABLE), key_indices=library.put(indices + 1))
 
 
+def test_a_repeated_nonce_is_found(library):
+    count = 20_000
+    nonces = numpy.arange(count, dtype="uint64").view("uint8").reshape(count, 8)
+    packets = library.put(numpy.zeros((count, 5), "uint8"))
+    table, indices = library.put(TABLE[[0, 1, 0], :16]), library.put(numpy.arange(count) % 3)
+    expected = library.get(pipo.encrypt_batch(KEY, library.put(nonces), packets))
+    nonces[12_345] = nonces[4]  # under another row of the table, with another key
+    pipo.encrypt_batch(table, library.put(nonces), packets, key_indices=indices)
+    nonces[15_000] = nonces[5]  # under another row, with an equal key
+    with pytest.raises(ValueError, match="packet 15000 repeats"):
+        pipo.encrypt_batch(table, library.put(nonces), packets, key_indices=indices)
+    with pytest.raises(ValueError, match="packet 12345 repeats"):
+        pipo.encrypt_batch(KEY, library.put(nonces), packets)
+    sealed = library.get(pipo.encrypt_batch(KEY, library.put(nonces), packets, check_nonces=False))
+    assert rows_of(sealed[[12_345, 15_000, -1]]) == rows_of(expected[[4, 5, -1]])
+
+
+@pytest.mark.parametrize("make", ["numpy", "torch"])
+@pytest.mark.parametrize("values", [5, [5], [5, 6, 7]], ids=str)
+def test_a_shared_host_array_is_its_bytes_and_not_a_length(library, make, values):
+    salt = numpy.array(values, "uint8")
+    given = pytest.importorskip("torch").from_numpy(salt) if make == "torch" else salt
+    rows, salt = TABLE[:9], salt.tobytes()
+    keys = manylane.pbkdf2_batch("sha3-256", library.put(rows), given, 2)
+    assert rows_of(library.get(keys)) == [hashlib.pbkdf2_hmac("sha3_256", r, salt, 2) for r in rows]
+    sealed = pipo.encrypt_batch(KEY, library.put(rows), library.put(rows), aad=given)
+    assert rows_of(library.get(sealed)) == rows_of(pipo.encrypt_batch(KEY, rows, rows, aad=salt))
+
+
 def test_ragged_packets(library):
     nonces = TABLE[: len(MESSAGES), :8]
     expected = pipo.encrypt_batch(KEY, rows_of(nonces), MESSAGES)
@@ -232,6 +235,66 @@ def test_torch_keeps_some_state_outside_the_data():
         (numbers.conj().imag, -numbers.numpy().imag),
     ):
         assert rows_of(sha3(lazy).numpy()) == sha3_each(rows_of(values))
+
+
+@pytest.mark.parametrize("on_gpu", [False, True], ids=["cpu", "gpu"])
+@pytest.mark.parametrize("size", [0, 100])
+def test_a_tensor_whose_storage_has_shrunk_is_refused(on_gpu, size):
+    library = Library("torch", on_gpu)
+
+    def shrunk(values, select=lambda tensor: tensor[1:]):
+        view = select(library.put(values).clone())
+        view.untyped_storage().resize_(size)
+        return view
+
+    calls = [
+        lambda: sha3(shrunk(TABLE)),
+        lambda: sha3(shrunk(TABLE, lambda tensor: tensor.T)),
+        lambda: sha3(library.put(TABLE[1:]), out=shrunk(TABLE[:, :32])),
+        lambda: sha3(library.put(TABLE[0]), offsets=shrunk(numpy.zeros(200, "int16"))),
+        lambda: pipo.new(KEY, "ctr", iv=IV).encrypt(shrunk(TABLE)),
+    ]
+    for call in calls:
+        with pytest.raises(ValueError, match=f"its storage has {size}"):
+            call()
+
+
+def test_a_tensor_that_only_stands_for_its_values_is_refused():
+    torch = pytest.importorskip("torch")
+    tensors = pytest.importorskip("torch.distributed.tensor")
+    fake = pytest.importorskip("torch.testing._internal.distributed.fake_pg")  # opens no socket
+    torch.distributed.init_process_group("fake", store=fake.FakeStore(), rank=0, world_size=1)
+    try:
+        local = torch.from_numpy(TABLE.copy())
+        spread = tensors.DTensor.from_local(local, tensors.init_device_mesh("cpu", (1,)))
+        for tensor in (spread, spread[1:]):
+            with pytest.raises(TypeError, match="to_local"):
+                sha3(tensor)
+        assert rows_of(sha3(spread[1:].to_local()).numpy()) == EXPECTED[1:]
+    finally:
+        torch.distributed.destroy_process_group()
+    with pytest.raises(TypeError, match="sparse"):
+        sha3(local.to_sparse())
+
+
+def test_out_that_exports_a_copy_is_refused():
+    class Producer:
+        def __init__(self, values):
+            self.values, self.shape = values, values.shape
+
+        def __dlpack_device__(self):
+            return self.values.__dlpack_device__()
+
+        def __dlpack__(self, **keywords):
+            return self.values.__dlpack__(**{**keywords, "copy": True})
+
+    if numpy.lib.NumpyVersion(numpy.__version__) < "2.1.0":
+        pytest.skip("NumPy before 2.1 cannot export a copy")
+    assert rows_of(sha3(Producer(TABLE))) == EXPECTED
+    with pytest.raises(BufferError, match="out exports only a copy"):
+        sha3(TABLE, out=Producer(numpy.zeros((300, 32), "uint8")))
+    with pytest.raises(BufferError, match="output exports only a copy"):
+        pipo.new(KEY, "ecb").encrypt(TABLE, output=Producer(TABLE.copy()))
 
 
 def test_pinned_and_managed_memory(torch_gpu, cupy_gpu):

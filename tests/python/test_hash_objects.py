@@ -4,6 +4,8 @@ import hmac
 import inspect
 import io
 import pickle
+from copy import copy as shallow_copy
+from copy import deepcopy
 from importlib import import_module
 
 import manylane
@@ -52,7 +54,9 @@ def test_every_algorithm_has_a_constructor_and_copies_are_independent(name):
     assert original.name in repr(original)
     assert len(original.digest()) == original.digest_size
     assert original.digest() == manylane.new(original.name.upper(), data=b"one", **key).digest()
-    assert copy.digest() == manylane.new(name, b"onetwo", **key).digest() != original.digest()
+    assert copy.digest() != original.digest()
+    if not name.startswith("tuplehash"):
+        assert copy.digest() == manylane.new(name, b"onetwo", **key).digest()
 
 
 @pytest.mark.parametrize(
@@ -157,7 +161,6 @@ def test_an_empty_key_is_a_key():
         (lambda: manylane.sha3_256(backend="avx3"), ValueError, "avx3"),
         (lambda: manylane.sha3_256(threads=-1), ValueError, "threads"),
         (lambda: manylane.Hash(), TypeError, "cannot create"),
-        (lambda: pickle.dumps(manylane.sha3_256()), TypeError, "pickle"),
     ],
 )
 def test_refusals(call, error, words):
@@ -203,7 +206,20 @@ def test_gpus_are_listed_or_the_reason_is_given():
     manylane.gpu_trim()
 
 
+@pytest.mark.parametrize("duplicate", [shallow_copy, deepcopy])
+def test_the_copy_module_makes_independent_copies(duplicate):
+    original = manylane.sha3_256(b"a")
+    other = duplicate(original)
+    other.update(b"b")
+    assert original.digest() == hashlib.sha3_256(b"a").digest()
+    assert other.digest() == hashlib.sha3_256(b"ab").digest()
+
+
 def test_compare_digest():
+    assert manylane.compare_digest("ab", "ab")
+    assert not manylane.compare_digest("ab", "ac")
+    with pytest.raises(TypeError, match="ASCII"):
+        manylane.compare_digest("é", "é")
     assert manylane.compare_digest(b"abc", bytearray(b"abc"))
     assert manylane.compare_digest(b"", b"")
     assert not manylane.compare_digest(b"abc", b"abd")

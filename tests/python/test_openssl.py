@@ -2,36 +2,25 @@
 
 import hashlib
 import hmac
-import os
-import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import manylane
 import pytest
+from openssl_support import LSH, configuration, provider_in
 from python_support import run_script
 
 HERE = Path(__file__).parent
-LSH = [name for name in manylane.algorithms() if name.startswith("lsh")]
 
 
 @pytest.fixture(scope="module")
 def module(build_folder):
-    path = build_folder / "ossl-modules/manylane.so"
-    if not path.is_file() or shutil.which("openssl") is None:
-        pytest.skip("the provider is not built, or there is no openssl command")
-    return path
+    return provider_in(build_folder)
 
 
 @pytest.fixture(scope="module")
 def configured(module, tmp_path_factory):
-    """An environment with the configuration file that the manual gives."""
-    manual = (HERE.parents[1] / "docs/install.md").read_text()
-    text = re.search(r"```ini\n(.*?)```", manual, re.DOTALL)[1]
-    path = tmp_path_factory.mktemp("openssl") / "openssl.cnf"
-    path.write_text(re.sub(r"module = .*", f"module = {module}", text))
-    return os.environ | {"OPENSSL_CONF": str(path)}
+    return configuration(module, tmp_path_factory.mktemp("openssl") / "openssl.cnf")
 
 
 @pytest.fixture(scope="module")

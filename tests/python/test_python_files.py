@@ -179,7 +179,7 @@ def test_a_failed_worker_leaves_the_old_manifest_and_never_saw_the_key(archive, 
 
     manifest.write_text("old")
     with pytest.raises(ConnectionError):
-        manylane.seal(archive, manifest, key=KEY, executor=Failing())
+        manylane.seal(archive, manifest, key=KEY, force=True, executor=Failing())
     with pytest.raises(ValueError, match="progress="):
         manylane.seal(archive, manifest, executor=Failing(), progress=print)
     assert manifest.read_text() == "old"

@@ -1,7 +1,9 @@
+import copy
 import subprocess
 
 import manylane
 import numpy
+import pandas
 import pyarrow
 import pytest
 from hypothesis import given
@@ -13,7 +15,7 @@ KEY, IV = random_bytes(16, "key"), random_bytes(8, "iv")
 DATA = random_bytes(400)
 PACKETS = ragged_messages(40, 90)
 KEYS = [random_bytes(16 if i % 3 else 32, i) for i in range(40)]
-NONCES = [random_bytes(i % 14, i) for i in range(40)]
+NONCES = [random_bytes(i % 14, i) for i in range(40)]  # three are empty, under distinct keys
 
 
 def eax(key=KEY, nonce=IV, **keywords):
@@ -104,6 +106,86 @@ def test_seek_in_place_and_arrays():
     assert (encrypted.dtype, encrypted.shape, encrypted.tobytes()) == ("uint8", (400,), buffer)
 
 
+def test_a_padded_cipher_encrypts_one_message():
+    sender, receiver = padded(), padded()
+    ciphertext = sender.encrypt(DATA)
+    assert receiver.decrypt(ciphertext) == sender.decrypt(ciphertext) == DATA
+    for cipher in (sender, receiver):
+        with pytest.raises(ValueError, match="IV was already used"):
+            cipher.encrypt(DATA)
+
+
+def test_eax_ends_with_its_tag():
+    cipher = eax()
+    cipher.encrypt_and_digest(DATA)
+    with pytest.raises(ValueError, match="ended"):
+        cipher.encrypt_and_digest(DATA)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_is_independent_or_refused(duplicate):
+    original = pipo.Cmac(KEY, b"a", mac_len=5)
+    other = duplicate(original)
+    other.update(b"b")
+    assert original.digest() == pipo.cmac(KEY, b"a", mac_len=5)
+    assert other.digest() == pipo.cmac(KEY, b"ab", mac_len=5)
+    assert duplicate(pipo.new(KEY, "ecb")).encrypt(DATA) == pipo.new(KEY, "ecb").encrypt(DATA)
+    for cipher in (ctr(), padded(), eax(), pipo.new(KEY, "cbc", iv=IV)):
+        with pytest.raises(TypeError, match="IV or nonce again"):
+            duplicate(cipher)
+
+
+def test_a_numpy_integer_is_its_bytes_and_not_a_length():
+    five = numpy.uint64(5)
+    assert pipo.new(KEY, "ctr", iv=five).iv == eax(nonce=five).nonce == five.tobytes()
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"keys": KEY},
+        {"keys": [KEY, KEYS[1], bytearray(KEY)]},
+        {"keys": [KEYS[1], KEY], "key_indices": [1, 0, 1]},
+        {"keys": [KEY, KEYS[1], KEY], "key_indices": [2, 1, 0]},
+    ],
+)
+def test_a_nonce_that_repeats_under_one_key_is_refused(keys, backend):
+    batch = {"nonces": [b"n", b"m", b"n"], "backend": backend, **keys}
+    with pytest.raises(ValueError, match="packet 2 repeats"):
+        pipo.encrypt_batch(packets=PACKETS[:3], **batch)
+    sealed = pipo.encrypt_batch(packets=PACKETS[:3], check_nonces=False, **batch)
+    assert sealed[2] == sealed_alone(KEY, b"n", PACKETS[2])
+    assert pipo.decrypt_batch(packets=sealed, **batch) == PACKETS[:3]
+
+
+def test_a_nonce_may_repeat_under_other_keys():
+    sealed = pipo.encrypt_batch(KEYS, [IV] * 40, PACKETS)
+    assert sealed == list(map(sealed_alone, KEYS, [IV] * 40, PACKETS))
+
+
+def test_a_wrong_key_leaves_a_packet_in_place():
+    packet = numpy.array([bytearray(sealed_alone(KEY, IV, DATA))], "uint8")
+    _, ok = pipo.decrypt_batch(KEY[::-1], [IV], packet, out=packet[:, :-8])
+    assert (ok.tolist(), packet.tobytes()) == ([False], sealed_alone(KEY, IV, DATA))
+
+
+def test_the_copy_of_keys_with_gaps_is_wiped(monkeypatch):
+    copies, compact = [], manylane._arrays.compact
+    monkeypatch.setattr(
+        manylane._arrays, "compact", lambda *given: copies.append(compact(*given)) or copies[-1]
+    )
+    keys = numpy.frombuffer(DATA[:64], "uint8").reshape(2, 32)[:, ::2]
+    nonces, texts = NONCES[:2], PACKETS[:2]
+    assert pipo.encrypt_batch(keys, nonces, texts) == list(
+        map(sealed_alone, rows_of(keys), nonces, texts)
+    )
+    pipo.encrypt_batch(keys, nonces, texts, key_indices=[1, 0])
+    pipo.encrypt_batch(keys[0], nonces, texts)
+    manylane.hash_batch("kmac128", texts, key=keys)
+    manylane.pbkdf2_batch("sha3-256", keys, b"salt", 1)
+    assert [bool(made.any()) for made in copies] == [False] * 5
+
+
 def test_the_key_is_copied():
     key = bytearray(KEY)
     cipher = pipo.new(key, "ctr", iv=IV)
@@ -142,7 +224,13 @@ def test_lists_of_packets(backend):
 def test_a_table_of_keys():
     indices = [i * 7 % 5 for i in range(40)]
     expected = pipo.encrypt_batch([KEYS[i] for i in indices], NONCES, PACKETS)
-    for form in (indices, *(numpy.array(indices, kind) for kind in ("u1", "i4", "u4", "i8", "u8"))):
+    arrays = [numpy.array(indices, kind) for kind in ("u1", "i4", "u4", "i8", "u8")]
+    columns = [
+        *map(pyarrow.array, arrays),
+        pyarrow.chunked_array([indices]),
+        pandas.Series(indices),
+    ]
+    for form in (indices, *arrays, *columns):
         assert pipo.encrypt_batch(KEYS[:5], NONCES, PACKETS, key_indices=form) == expected
     wrong = [2**32 + indices[0], -1, 5, *indices[3:]]
     for form in (wrong, numpy.array(wrong)):
@@ -235,6 +323,13 @@ ROWS = numpy.zeros((1, 4), "uint8")
         (lambda: pipo.encrypt_batch(KEY, IV, [b"", b""]), TypeError, "its own"),
         (lambda: pipo.encrypt_batch(KEY, numpy.arange(2), [b"", b""]), TypeError, "its own"),
         (lambda: pipo.encrypt_batch(KEYS, [IV], [b""], key_indices=[0, 1]), ValueError, "each"),
+        (
+            lambda: pipo.encrypt_batch(
+                [KEY], [IV], [b""], key_indices=pyarrow.array([None], "int64")
+            ),
+            TypeError,
+            "nulls",
+        ),
         (lambda: pipo.encrypt_batch(KEY, [IV], [b""], out=bytearray(8)), ValueError, "out="),
         (lambda: pipo.encrypt_batch(KEY, [IV], pyarrow.nulls(1)), ValueError, "nulls"),
         (lambda: pipo.encrypt_batch(KEY, [IV], Ragged(b"", [0, 1 << 50])), ValueError, "offset"),

@@ -166,6 +166,7 @@ def test_a_forked_child_hashes_on_all_cores():
         "manylane.pbkdf2_batch('lsh-256-256', [b'p'] * 9, b's', 1 << 40)",
         "manylane.hash_file('/dev/zero', 'kt128')",
         "manylane.pipo.cmac(bytes(16), zeros)",
+        "manylane.pipo.encrypt_batch(bytes(16), [b'n'], [b''], aad=[zeros])",
         "manylane.pipo.encrypt_file(bytes(32), '/dev/zero', os.open(os.devnull, os.O_WRONLY))",
     ],
 )

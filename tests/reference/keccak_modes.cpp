@@ -53,6 +53,14 @@ Data kmac(int strength, bool xof, View key, View message, size_t length, View cu
   return cshake(strength, input, length, test::bytes_of("KMAC"), custom);
 }
 
+Data tuple_hash(int strength, bool xof, const std::vector<View>& tuple, size_t length,
+                View custom) {
+  Data z;
+  for (const View element : tuple) test::append(z, encode_string(element));
+  return cshake(strength, join(z, right_encode(xof ? 0 : 8 * length)), length,
+                test::bytes_of("TupleHash"), custom);
+}
+
 Data parallel_hash(int strength, bool xof, View message, size_t block, size_t length, View custom) {
   const size_t n = piece_count(message, block);
   Data z = left_encode(block);

@@ -34,6 +34,7 @@ Data digest_of_strength(const std::string& name, View message, const Parameters&
     return cshake(strength, message, length, parameters.function_name, custom);
   if (family.starts_with("kmac"))
     return kmac(strength, xof, parameters.key, message, length, custom);
+  if (family.starts_with("tuplehash")) return tuple_hash(strength, xof, {message}, length, custom);
   if (family == "kt") return kangaroo_twelve(strength, message, custom, length);
   if (family == "turboshake") {
     return turboshake(strength, message, number_after(name, "-d", 0x1f, 16), length);

@@ -12,6 +12,7 @@ using test::Data;
 using test::View;
 
 // ---- Any hash, XOF, MAC or tree, by its lower-case name in the library ----
+// To TupleHash, the message is the only element.
 
 struct Parameters {
   std::optional<size_t> length = {};
@@ -26,6 +27,35 @@ Data digest(const std::string& name, View message, const Parameters& parameters 
 Data hmac(const std::string& hash, View key, View message);
 Data pbkdf2(const std::string& hash, View password, View salt, uint64_t iterations, size_t length);
 
+// ---- Key derivation and random bits, over an LSH or SHA-3 name ----
+
+Data hkdf(const std::string& hash, const Data& key, const Data& salt, const Data& info,
+          size_t length);
+Data hkdf_expand(const std::string& hash, const Data& key, const Data& info, size_t length);
+Data kbkdf(const std::string& hash, const Data& key, const Data& label, const Data& context,
+           size_t length, size_t counter_size = 4, size_t length_size = 4);
+Data kbkdf_raw(const std::string& hash, const Data& key, const Data& before, size_t counter_size,
+               const Data& after, size_t length);
+
+class Drbg {
+ public:
+  Drbg(bool is_hmac, const std::string& hash, const Data& entropy, const Data& nonce,
+       const Data& personal);
+
+  void reseed(const Data& entropy, const Data& extra);
+  Data generate(size_t length, const Data& extra = {});  // one request
+
+ private:
+  void seed(const Data& material);
+  void update(const Data& input);
+
+  bool is_hmac_;
+  std::string hash_;
+  Data v_;
+  Data other_;  // K or C
+  uint64_t counter_ = 0;
+};
+
 // ---- Keccak ----
 
 // On the 200 bytes of a state.
@@ -34,10 +64,20 @@ void keccak_p(std::span<uint8_t> state, int rounds);
 Data sponge(size_t rate, int rounds, View message, uint8_t domain, size_t length);
 Data cshake(int strength, View message, size_t length, View function_name, View custom);
 Data kmac(int strength, bool xof, View key, View message, size_t length, View custom);
+Data tuple_hash(int strength, bool xof, const std::vector<View>& tuple, size_t length, View custom);
 Data parallel_hash(int strength, bool xof, View message, size_t block, size_t length, View custom);
 Data turboshake(int strength, View message, uint8_t domain, size_t length);
 Data kangaroo_twelve(int strength, View message, View custom, size_t length);
 Data li_tree(View message, size_t height, size_t degree, size_t block, size_t length);
+
+// ---- SLH-DSA with SHAKE256. `message` is M', and `h` the height of one XMSS tree ----
+
+struct SlhDsaSet {
+  size_t n, d, h, a, k;
+};
+
+Data slh_dsa_key(const SlhDsaSet& set, View seed);
+Data slh_dsa_sign(const SlhDsaSet& set, View key, View message, View randomness);
 
 // ---- LSH ----
 

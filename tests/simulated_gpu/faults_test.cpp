@@ -1,5 +1,5 @@
-// GPU faults, and what the engine promises about memory and placement.
-#include "modes/algorithm.hpp"
+// GPU faults, and what the runtime promises about memory and placement.
+#include "hash/algorithm.hpp"
 #include "tests/gpu/rows.hpp"
 #include "tests/simulated_gpu/simulation.hpp"
 
@@ -16,7 +16,7 @@ class SimulatedGpu : public ::testing::Test {
   void SetUp() override { start_afresh(); }
 
   static void start_afresh() {
-    gpu::devices();
+    for (const manylane_gpu& each : gpu::devices()) gpu::synchronize({each.device});
     manylane_gpu_trim();
     simulation::reset_usage();
   }
@@ -87,15 +87,12 @@ TEST_F(SimulatedGpu, AutoLosesNoSliceWhenManyThreadsMeetAFault) {
 }
 
 TEST_F(SimulatedGpu, AutoRedoesWorkThatOverwritesItsOwnInput) {
-  const manylane_batch passwords = manylane_batch_strided(rows_.bytes.data(), 8, 8, 3000);
-  const auto derive = [&](const TestOptions& options) {
-    Data keys(passwords.count * 32);
-    EXPECT_OK(
-        manylane_pbkdf2_batch(lsh_, &passwords, &passwords, 9, keys.data(), keys.size(), options));
-    return keys;
-  };
+  const TestAlgorithm tree("keccak-li-h6-d4-b128");
+  const auto pinned = pinned_copy(rows_.bytes);
+  const std::vector<size_t> pieces{size_t{2} << 20};  // the leaves' states advance in place
   const Fault fault(Call::run, MANYLANE_ERROR_GPU_FAILED);
-  EXPECT_TRUE(derive(TestOptions("auto", 1)) == derive(TestOptions("cpu")));
+  EXPECT_EQ(tree.hash_in_pieces({pinned.get(), rows_.bytes.size()}, pieces, TestOptions("auto", 1)),
+            tree.hash(rows_.bytes, TestOptions("cpu")));
   EXPECT_TRUE(Fault::struck());
 }
 
@@ -117,7 +114,7 @@ TEST_F(SimulatedGpu, TheBudgetBoundsDeviceAndPinnedMemory) {
   EXPECT_LE(simulation::usage().peak_pinned_size, kBudget);
 }
 
-TEST_F(SimulatedGpu, MessagesLargerThanASlotStayWithinTheBudget) {
+TEST_F(SimulatedGpu, MessagesLargerThanAStagingBufferStayWithinTheBudget) {
   std::vector<size_t> sizes(1500, 1000);
   sizes.insert(sizes.end(), 4, kBudget / 2);
   const Rows rows = Rows::of_sizes(sizes);
@@ -243,13 +240,30 @@ TEST_F(SimulatedGpu, AKeyForEachMessageLeavesNeitherKeysNorTheirStates) {
         manylane_mac_batch(mac, &keys, &messages, tags.data(), tags.size(), TestOptions("cuda")));
     manylane_algorithm_free(mac);
 
-    const modes::Algorithm keyed(name, {.key = {key.data(), key.size()}});
+    const hash::Algorithm keyed(name, {.key = {key.data(), key.size()}});
     EXPECT_FALSE(simulation::memory_holds({reinterpret_cast<const uint8_t*>(&keyed.start), 32}));
     for (const uint8_t pad : {0x00, 0x36, 0x5c}) {
       Data padded = key;
       for (uint8_t& byte : padded) byte ^= pad;
       EXPECT_FALSE(simulation::memory_holds({padded.data(), padded.size()})) << name;
     }
+  }
+}
+
+TEST_F(SimulatedGpu, DerivingKeysLeavesNoneOfThem) {
+  const Data secrets = random_bytes(64, 9);
+  const manylane_batch keys = manylane_batch_strided(secrets.data(), 32, 32, 2);
+  const manylane_batch none = manylane_batch_strided(nullptr, 0, 0, 2);
+  const TestOptions cuda("cuda");
+  Data derived(128);
+  start_afresh();
+  ASSERT_OK(manylane_hkdf_batch(lsh_, &keys, &none, &none, 32, derived.data(), 64, cuda));
+  ASSERT_OK(manylane_kbkdf_batch(lsh_, nullptr, &keys, &none, 32, &derived[64], 64, cuda));
+  EXPECT_GT(launches(), 0U);
+  append(derived, secrets);
+  append(derived, reference::hmac("lsh-256-256", {}, View(secrets).first(32)));
+  for (size_t at = 0; at < derived.size(); at += 32) {
+    EXPECT_FALSE(simulation::memory_holds({&derived[at], 32})) << at;
   }
 }
 

@@ -1,4 +1,4 @@
-#include "backends/key_blocks.hpp"
+#include "kernels/cuda/key_blocks.hpp"
 
 #include "tests/simulated_gpu/simulation.hpp"
 

@@ -79,7 +79,17 @@ void fail_if_injected(Call call) {
   if (strikes(call)) throw Error(machine().fault->status, "cuda: injected fault");
 }
 
-Queue& queue_of(gpu::Stream stream) { return machine().queues[{stream.device, stream.handle}]; }
+void use_device(int device) {
+  if (machine().contexts[device] == 0) machine().contexts[device] = ++machine().contexts_made;
+}
+
+Queue& queue_of(gpu::Stream stream) {
+  use_device(stream.device);
+  if (stream.handle != nullptr && !machine().queues.contains({stream.device, stream.handle})) {
+    misuse("use of a stream that does not exist");
+  }
+  return machine().queues[{stream.device, stream.handle}];
+}
 
 void drain(Queue& queue) {
   if (queue.work.empty()) return;
@@ -185,6 +195,29 @@ Fault::~Fault() {
 bool Fault::struck() {
   const Entry entry;
   return machine().fault->struck;
+}
+
+void reset_devices() {
+  const Entry entry;
+  machine().queues.clear();
+  std::ranges::fill(machine().contexts, 0);
+  for (const auto& [start, allocation] : std::map(machine().allocations)) {
+    if (allocation.device == MANYLANE_HOST) release_allocation(const_cast<uint8_t*>(start));
+  }
+}
+
+Registered::Registered(Bytes memory, size_t piece_size) : memory_(memory) {
+  const Entry entry;
+  for (size_t at = 0; at < memory.size; at += piece_size) {
+    machine().allocations[memory.data + at] = {std::min(piece_size, memory.size - at),
+                                               MANYLANE_HOST};
+  }
+}
+
+Registered::~Registered() {
+  const Entry entry;
+  auto& all = machine().allocations;
+  all.erase(all.find(memory_.data), all.lower_bound(memory_.data + memory_.size));
 }
 
 Usage usage() {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-#include "support/gpu_process.hpp"
+#include "os/gpu_process.hpp"
 #include "tests/simulated_gpu/simulation.hpp"
 
 namespace manylane::simulation {
@@ -33,6 +33,8 @@ struct Machine {
   std::map<const uint8_t*, Allocation> allocations;
   std::map<std::pair<int, void*>, Queue> queues;
   uintptr_t streams_made = 0;
+  uint64_t contexts[kDevices] = {};  // 0: none
+  uint64_t contexts_made = 0;
   std::optional<Injected> fault;
   Usage usage{};
   std::string remains;
@@ -66,6 +68,9 @@ class LiftedFence {
 // Call all of these with an Entry held.
 
 void fail_if_injected(Call call);
+
+// Any use of a device gives it a context.
+void use_device(int device);
 
 Queue& queue_of(gpu::Stream stream);
 void drain(Queue& queue);

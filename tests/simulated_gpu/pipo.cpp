@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "backends/cuda/pipo_threads.hpp"
+#include "kernels/cuda/pipo_threads.hpp"
 #include "tests/simulated_gpu/simulation.hpp"
 
 namespace manylane::gpu {
@@ -63,7 +63,25 @@ void require_strings(const PipoPacketJob& job, Stream stream) {
   }
 }
 
+struct SerialAtomics {
+  static uint64_t compare_and_swap(uint64_t* word, uint64_t expected, uint64_t value) {
+    return std::exchange(*word, *word == expected ? value : *word);
+  }
+  static uint64_t minimum(uint64_t* word, uint64_t value) {
+    return std::exchange(*word, lesser(*word, value));
+  }
+};
+
 }  // namespace
+
+void launch(const pipo::NonceTableJob& job, Stream stream) {
+  simulation::enqueue_kernel(stream, [=] {
+    require_strings(job.packets, stream);
+    require_device_memory(job.slots, job.slot_count * sizeof(uint64_t), stream);
+    // Backwards, since a real GPU keeps no order either.
+    for (size_t i = job.packets.inputs.count; i-- > 0;) job.insert<SerialAtomics>(i);
+  });
+}
 
 void launch(const PipoJob& job, Stream stream, PipoForm form) {
   simulation::enqueue_kernel(stream,
@@ -85,7 +103,7 @@ void launch(const PipoPacketJob& job, Stream stream) {
     const size_t threads = divide_up(job.inputs.count, kPacketsInShare) * kThreads;
     for (size_t key_size = job.first_key_size(); key_size <= job.last_key_size(); key_size *= 2) {
       for (size_t i = 0; i < threads; ++i) {
-        run_packets(job, job.decrypt, key_size, i / kThreads, i % kThreads);
+        run_packets(job, job.mode, job.decrypt, key_size, i / kThreads, i % kThreads);
       }
     }
   });

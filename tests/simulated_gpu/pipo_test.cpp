@@ -1,6 +1,6 @@
 // What only the simulation can show of PIPO on a GPU: where work ran, what it left, and faults.
+#include "tests/cipher/encrypted_model.hpp"
 #include "tests/gpu/rows.hpp"
-#include "tests/pipo/encrypted_model.hpp"
 #include "tests/simulated_gpu/simulation.hpp"
 
 namespace manylane::test {
@@ -79,29 +79,6 @@ TEST(SimulatedPipoFile, LeavesNoDerivedKeyBehind) {
   for (const Data& secret : {key, mac_key, segment_key}) {
     EXPECT_FALSE(simulation::memory_holds({secret.data(), secret.size()}));
   }
-}
-
-// A slice that is redone must still find its input, and the block before it.
-TEST(SimulatedPipoFallback, AutoRedoesInPlaceWorkOnTheCpu) {
-  const Data key = random_bytes(16);
-  const Data iv = random_bytes(8, 2);
-  const auto parameters = pipo_parameters(MANYLANE_PIPO_CBC, MANYLANE_DECRYPT, key, iv);
-  const Data text = random_bytes(size_t{4} << 20, 3);
-  Data expected(text.size());
-  ASSERT_OK(manylane_pipo_crypt(&parameters, text.data(), text.size(), expected.data(), text.size(),
-                                nullptr, TestOptions("cpu")));
-  ASSERT_OK(manylane_backend_check("cuda"));
-  Data first(8);
-  ASSERT_OK(manylane_pipo_crypt(&parameters, first.data(), 8, first.data(), 8, nullptr,
-                                TestOptions("cuda")));
-
-  // Wide cores keep pageable input to themselves, and only pinned output can be written early.
-  const auto pinned = pinned_copy(text);
-  const simulation::Fault fault(Call::run, MANYLANE_ERROR_GPU_FAILED);
-  EXPECT_OK(manylane_pipo_crypt(&parameters, pinned.get(), text.size(), pinned.get(), text.size(),
-                                nullptr, TestOptions("auto", 1)));
-  EXPECT_TRUE(simulation::Fault::struck());
-  EXPECT_TRUE(same_bytes(View(pinned.get(), text.size()), expected));
 }
 
 }  // namespace

@@ -8,8 +8,6 @@ namespace manylane::gpu {
 using namespace simulation;  // NOLINT(google-build-using-namespace)
 
 std::span<const manylane_gpu> devices() {
-  static constexpr manylane_gpu kGpus[kDevices] = {{0, "Simulated GPU", 9, 0, 4, 1 << 30},
-                                                   {1, "Simulated GPU", 9, 0, 4, 1 << 30}};
   const Entry entry;
   fail_if_injected(Call::devices);
   const Starting starting;
@@ -17,10 +15,18 @@ std::span<const manylane_gpu> devices() {
   return kGpus;
 }
 
+uint64_t context_id(int device) {
+  const Entry entry;
+  return machine().contexts[device];
+}
+
 Stream create_stream(int device) {
   const Entry entry;
   fail_if_injected(Call::create_stream);
-  return {device, reinterpret_cast<void*>(++machine().streams_made)};  // NOLINT(*-int-to-ptr)
+  use_device(device);
+  void* const handle = reinterpret_cast<void*>(++machine().streams_made);  // NOLINT(*-int-to-ptr)
+  machine().queues[{device, handle}];
+  return {device, handle};
 }
 
 void destroy_stream(Stream stream) noexcept {
@@ -62,7 +68,9 @@ void release(void* memory, Stream stream) noexcept {
   release_allocation(memory);
 }
 
-void trim(int /*device*/) noexcept {}
+void release_after_reset(void* memory, int device) noexcept { release(memory, {device}); }
+
+void trim(int /*device*/) {}
 
 void* allocate_pinned(size_t size, int /*device*/) {
   const Entry entry;
@@ -70,14 +78,21 @@ void* allocate_pinned(size_t size, int /*device*/) {
   return allocate_on(MANYLANE_HOST, size);
 }
 
-void release_pinned(void* memory) noexcept {
+void release_pinned(void* memory, int /*device*/) noexcept {
   if (memory == nullptr || forked()) return;
   const Entry entry;
   release_allocation(memory);
 }
 
+bool is_pinned(const void* host, size_t size, Stream stream) {
+  const Entry entry;
+  return memory_of(host, stream.device) == Memory::pinned &&
+         allocation_of(host, 0) == allocation_of(static_cast<const uint8_t*>(host) + size - 1, 0);
+}
+
 Memory memory_of(const void* pointer, int device) {
   const Entry entry;
+  use_device(device);
   const Allocation* const allocation = allocation_of(pointer, 0);
   if (allocation == nullptr) return Memory::pageable;
   if (allocation->device == MANYLANE_HOST) return Memory::pinned;

@@ -8,7 +8,7 @@
 #include <functional>
 #include <optional>
 
-#include "backends/gpu.hpp"
+#include "kernels/gpu.hpp"
 #include "support/error.hpp"
 
 namespace manylane::simulation {
@@ -34,6 +34,24 @@ class Fault {
 };
 
 inline constexpr int kDevices = 2;
+inline constexpr manylane_gpu kGpus[kDevices] = {{0, "Simulated GPU", 9, 0, 4, 1 << 30},
+                                                 {1, "Simulated GPU", 9, 0, 4, 1 << 30}};
+
+// As cudaDeviceReset on every device: contexts, streams and pinned memory are gone, and touching
+// them aborts.
+void reset_devices();
+
+// While this lives, the memory is pinned, as by a cudaHostRegister for each piece.
+class Registered {
+ public:
+  Registered(Bytes memory, size_t piece_size);
+  Registered(const Registered&) = delete;
+  Registered& operator=(const Registered&) = delete;
+  ~Registered();
+
+ private:
+  Bytes memory_;
+};
 
 struct Usage {
   size_t launches[kDevices];

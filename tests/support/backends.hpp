@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/cpu.hpp"
+#include "kernels/cpu.hpp"
 
 namespace manylane::test {
 

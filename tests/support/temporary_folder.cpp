@@ -1,19 +1,20 @@
 #include "tests/support/temporary_folder.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 
+#include "os/output.hpp"
 #include "support/error.hpp"
 
 namespace manylane::test {
 
 namespace fs = std::filesystem;
 
-TemporaryFolder::TemporaryFolder() : path_(fs::temp_directory_path() / "manylane-test-XXXXXX") {
-  if (mkdtemp(path_.data()) == nullptr) throw Error::from_errno(path_);
+TemporaryFolder::TemporaryFolder()
+    : path_((fs::temp_directory_path() / os::hidden_name().substr(1)).generic_string()) {
+  if (!os::Folder().make_new_folder(path_, 0700)) throw Error::from_errno(path_, EEXIST);
 }
 
 TemporaryFolder::~TemporaryFolder() {
@@ -39,7 +40,8 @@ std::string TemporaryFolder::write(std::string_view name, std::string_view text)
 std::vector<std::string> TemporaryFolder::list() const {
   std::vector<std::string> names;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_)) {
-    if (!entry.is_directory()) names.push_back(entry.path().string().substr(path_.size() + 1));
+    if (!entry.is_directory())
+      names.push_back(entry.path().generic_string().substr(path_.size() + 1));
   }
   std::sort(names.begin(), names.end());
   return names;

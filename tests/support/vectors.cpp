@@ -70,6 +70,17 @@ Data Vector::bytes(const std::string& field) const {
   return data;
 }
 
+std::vector<Data> Vector::list_of_bytes(const std::string& field) const {
+  std::vector<Data> list;
+  const std::string& items = text(field);
+  for (size_t at = items.find('"'); at != std::string::npos;) {
+    const size_t end = items.find('"', at + 1);
+    list.push_back(Vector{where, {{field, items.substr(at + 1, end - at - 1)}}}.bytes(field));
+    at = items.find('"', end + 1);
+  }
+  return list;
+}
+
 bool has_vectors() { return !vector_folder().empty(); }
 
 std::vector<std::string> vector_algorithms() {
@@ -77,7 +88,7 @@ std::vector<std::string> vector_algorithms() {
   std::set<std::string> names;
   for (const char* origin : kOrigins) {
     for (const auto& entry : std::filesystem::directory_iterator(vector_folder() / origin)) {
-      if (entry.path().extension() == ".jsonl") names.insert(entry.path().stem());
+      if (entry.path().extension() == ".jsonl") names.insert(entry.path().stem().string());
     }
   }
   return {names.begin(), names.end()};
@@ -85,7 +96,8 @@ std::vector<std::string> vector_algorithms() {
 
 std::vector<Vector> read_vectors(const std::string& algorithm) {
   std::vector<Vector> vectors;
-  for (const char* origin : kOrigins) {
+  for (const char* origin :
+       {"public", "generated", "constructions/public", "constructions/generated"}) {
     const std::string name = origin + ("/" + algorithm + ".jsonl");
     std::ifstream file(vector_folder() / name);
     size_t number = 0;

@@ -20,6 +20,8 @@ struct Vector {
   [[nodiscard]] uint64_t number(const std::string& field) const;
   [[nodiscard]] Data bytes(const std::string& field) const;
 
+  [[nodiscard]] std::vector<Data> list_of_bytes(const std::string& field) const;
+
   // Of a byte string, without building it.
   [[nodiscard]] size_t size(const std::string& field) const;
 };
