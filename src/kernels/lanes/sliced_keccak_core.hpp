@@ -34,14 +34,17 @@ class SlicedKeccakCore : public KeccakCore<SlicedLanes<L>> {
   MANYLANE_INLINE void absorb(const uint8_t* const* rows, size_t blocks) {
     const bool collide = page_offset(rows[0]) == page_offset(rows[1]);
     const uint8_t* copies[Lanes::kLanes];
-    for (size_t lane = 0; lane < Lanes::kLanes; ++lane) copies[lane] = copies_[lane];
+    for (size_t lane = 0; lane < Lanes::kLanes; ++lane) {
+      copies[lane] = copies_[lane] + kCopySize - this->rate_;
+    }
     bool copied = false;
     for (size_t offset = 0; blocks != 0; --blocks) {
       copied ? put_block(*this, copies, 0) : put_block(*this, rows, offset);
       offset += this->rate_;
-      copied = collide && blocks > 1;
+      const size_t next_end = offset + this->rate_;
+      copied = collide && blocks > 1 && next_end >= kCopySize;
       if (copied) {
-        permute(following(rows, offset + this->rate_), false, offset);
+        permute(following(rows, next_end), false, next_end);
       } else {
         compress(following(rows, offset));
       }
@@ -52,6 +55,8 @@ class SlicedKeccakCore : public KeccakCore<SlicedLanes<L>> {
   using Part = typename Lanes::Part;
   static constexpr int kParts = Lanes::kParts;
   static constexpr size_t kFetchingRounds = 8;
+  // A copy ends where its block does. Its size suits every rate, and so needs no arithmetic.
+  static constexpr size_t kCopySize = Base::kLines * kCacheLine;
 
   struct RoundConstants {
     alignas(Part) uint8_t bytes[keccak::kRounds][kParts][sizeof(Part)];
@@ -72,17 +77,17 @@ class SlicedKeccakCore : public KeccakCore<SlicedLanes<L>> {
     return reinterpret_cast<uintptr_t>(row) % 4096;
   }
 
-  MANYLANE_INLINE void copy_share(const uint8_t* const* rows, size_t offset, size_t turn) {
+  MANYLANE_INLINE void copy_share(const uint8_t* const* rows, size_t end, size_t turn) {
     constexpr int kShare = Lanes::kLanes / kFetchingRounds;
     if (turn >= kFetchingRounds) return;
     unrolled<kShare>([&]<int i>() MANYLANE_INLINE_LAMBDA {
       const size_t lane = turn * kShare + i;
-      copy_units<Part>(copies_[lane], rows[lane] + offset, this->rate_, keccak::kMaxRate);
+      copy_units<Part>(copies_[lane], rows[lane] + end - kCopySize, kCopySize, kCopySize);
     });
   }
 
-  // Unless `copy_at` is 0, it also copies the block there in each of the upcoming rows.
-  [[gnu::noinline]] void permute(Upcoming upcoming, bool first_row_only, size_t copy_at = 0) {
+  // Unless `copy_end` is 0, it also copies the block that ends there in each of the upcoming rows.
+  [[gnu::noinline]] void permute(Upcoming upcoming, bool first_row_only, size_t copy_end = 0) {
     Vector* in = this->state_;
     Vector* out = this->other_;
     Vector* theta = theta_[0];
@@ -96,7 +101,7 @@ class SlicedKeccakCore : public KeccakCore<SlicedLanes<L>> {
     const size_t end = keccak::kRounds - (first_row_only ? 1 : 0);
 #pragma GCC unroll 1
     for (size_t round = first; round < end; ++round) {
-      if (copy_at != 0) copy_share(upcoming.rows, copy_at, round - first);
+      if (copy_end != 0) copy_share(upcoming.rows, copy_end, round - first);
       upcoming.fetch_share<Lanes, Base::kLines, kFetchingRounds>(round - first);
       part_by_part(next_theta, [&]<int p>(Part(&parity)[5]) MANYLANE_INLINE_LAMBDA {
         round_of_part<p, 5>(in, theta, out, parity, round);
@@ -114,6 +119,8 @@ class SlicedKeccakCore : public KeccakCore<SlicedLanes<L>> {
   template <int p, int rows>
   static MANYLANE_INLINE void round_of_part(const Vector* in, const Vector* theta, Vector* out,
                                             Part (&parity)[5], size_t round) {
+    // GCC 12 would spill theta to keep it for the next part, and Zen 3 has no stores to spare.
+    forget_contents(theta);
     round_by_rows<L, rows>(
         [&]<int w, int bits>() MANYLANE_INLINE_LAMBDA {
           return Lanes::template rotl<bits, p>([&](int source) MANYLANE_INLINE_LAMBDA {
@@ -143,7 +150,7 @@ class SlicedKeccakCore : public KeccakCore<SlicedLanes<L>> {
   }
 
   Vector theta_[2][5];
-  alignas(kCacheLine) uint8_t copies_[Lanes::kLanes][Base::kLines * kCacheLine];
+  alignas(kCacheLine) uint8_t copies_[Lanes::kLanes][kCopySize];
 };
 
 }  // namespace manylane::lanes

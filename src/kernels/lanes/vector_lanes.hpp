@@ -32,6 +32,12 @@ struct Rotation {
   }
 };
 
+// Makes the compiler load again what it has read through this pointer.
+template <class V>
+MANYLANE_INLINE void forget_contents(V*& pointer) {
+  asm volatile("" : "+r"(pointer));
+}
+
 // Swaps two buffers, and hides which is which, so that their contents stay in memory.
 template <class V>
 MANYLANE_INLINE void exchange(V*& a, V*& b) {
