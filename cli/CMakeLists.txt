@@ -5,11 +5,13 @@ set_target_properties(manylane_cli PROPERTIES OUTPUT_NAME manylane)
 target_include_directories(manylane_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(manylane_cli PRIVATE manylane_static)
 
-# Loading the shared C++ library would take longer than hashing a small file does.
+# Loading the shared C++ library would take longer than hashing a small file does. Its unused
+# locales are dropped too, since every run would have to relocate their tables.
 include(CheckLinkerFlag)
-check_linker_flag(CXX "-static-libstdc++;-static-libgcc" MANYLANE_HAS_STATIC_RUNTIME)
+set(static_runtime -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+check_linker_flag(CXX "${static_runtime}" MANYLANE_HAS_STATIC_RUNTIME)
 if(MANYLANE_HAS_STATIC_RUNTIME)
-  target_link_options(manylane_cli PRIVATE -static-libstdc++ -static-libgcc)
+  target_link_options(manylane_cli PRIVATE ${static_runtime})
 endif()
 
 # The command writes its own man page and completions, so a cross build needs an emulator for them.

@@ -127,11 +127,12 @@ double Arguments::quantity(Flag flag, std::span<const Unit> units,
                            std::string_view expected) const {
   const char* text = value(flag);
   if (text == nullptr) return 0;
-  double number = 0;
-  const char* end =
-      std::from_chars(text, text + std::strlen(text), number, std::chars_format::fixed).ptr;
+  // from_chars would make every run of the command load libm. strtod also reads "1e3" and "inf".
+  char* end = nullptr;
+  const double number = std::strtod(text, &end);
+  const bool is_plain = end == text + std::strspn(text, "0123456789.");
   const auto unit = std::ranges::find(units, std::string_view(end), &Unit::first);
-  if (number > 0 && unit != units.end()) return number * unit->second;
+  if (is_plain && number > 0 && unit != units.end()) return number * unit->second;
   throw UsageError(name_of(flag).append(" needs ").append(expected) + ", not '" + printable(text) +
                    "'");
 }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <span>
 #include <utility>
 #include <vector>
@@ -97,8 +96,9 @@ class PartitionedSearch {
   // A chunk gives each partition at least 64 entries on average.
   static size_t part_count(size_t packets) {
     constexpr size_t kLeastChunkSize = 2048;
-    const auto most = static_cast<size_t>(std::sqrt(static_cast<double>(packets))) / 8;
-    return greater<size_t>(lesser(packets / kLeastChunkSize, most), 1);
+    size_t parts = 1;
+    while (packets / (parts + 1) >= greater(kLeastChunkSize, 64 * (parts + 1))) ++parts;
+    return parts;
   }
 
   void make_entries(size_t first, size_t count, uint64_t* entries) const {
