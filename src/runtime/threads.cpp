@@ -31,6 +31,9 @@ struct Team {
   Team* outermost = this;
   size_t helpers = 0;
   size_t most_helpers = 0;
+  bool is_waiting = false;  // its caller has no more to do, and so leaves room for another helper
+
+  [[nodiscard]] size_t helper_limit() const { return most_helpers + (is_waiting ? 1 : 0); }
 };
 
 thread_local Team* current_team = nullptr;
@@ -51,7 +54,7 @@ class Pool {
       hiring_.push_back(&team);
       if (current_team != nullptr) team.outermost = current_team->outermost;
       team.outermost->most_helpers = std::max(team.outermost->most_helpers, team.size - 1);
-      grow(team.size - 1);
+      grow(team.outermost->helper_limit());
     }
     wake_two();
     std::exception_ptr failure = work_in(team, 0);
@@ -59,6 +62,11 @@ class Pool {
     std::unique_lock lock(mutex_);
     std::erase(hiring_, &team);
     if (!team.failure) team.failure = std::move(failure);
+    team.is_waiting = true;
+    if (std::ranges::count(hiring_, &team, &Team::outermost) != 0) {
+      grow(team.helper_limit());
+      has_work_.notify_one();
+    }
     const auto is_over = [&] { return team.running == 0; };
     while (progress != nullptr && progress->has_callback() && !team.failure &&
            !team.all_done.wait_for(lock, Progress::kInterval, is_over)) {
@@ -88,7 +96,7 @@ class Pool {
 
   [[nodiscard]] Team* team_with_room() const {
     const auto found = std::ranges::find_if(hiring_, [](const Team* team) {
-      return team->outermost->helpers < team->outermost->most_helpers;
+      return team->outermost->helpers < team->outermost->helper_limit();
     });
     return found != hiring_.end() ? *found : nullptr;
   }

@@ -67,6 +67,20 @@ TEST(ThreadPool, NestedCallsShareOneLimitHoweverLargeThePool) {
   EXPECT_EQ(too_many, 0);
 }
 
+TEST(ThreadPool, ACallerThatOnlyWaitsLeavesItsPlaceToANestedCall) {
+  // In a child, whose pool has no spare threads. The nested call starts before or during the wait.
+  for (const size_t late_worker : {0, 1}) {
+    EXPECT_TRUE(passes_in_a_child([&] {
+      std::latch both(2);
+      runtime::run_workers(2, [&](size_t worker) {
+        both.arrive_and_wait();
+        if (worker == late_worker) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        if (worker == 1) meet(2);
+      });
+    }));
+  }
+}
+
 TEST(ThreadPool, HandsAWorkersExceptionToTheCaller) {
   std::latch both(2);
   const auto fail_elsewhere = [&](size_t worker) {
