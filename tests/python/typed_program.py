@@ -78,8 +78,13 @@ assert_type(manylane.hkdf_batch(NAME, secret, 16, info=texts), list[bytes])
 assert_type(manylane.hkdf_batch(NAME, texts, 16, info=texts, hex=True), list[str])
 assert_type(manylane.hkdf_batch(NAME, secret, 16, info=untyped), Any)
 assert_type(manylane.hkdf_batch(NAME, texts, 16, info=b"one for all"), Any)
+assert_type(manylane.kbkdf_batch(NAME, texts, 16, label=b"one for all"), Any)
 assert_type(manylane.kbkdf_batch(NAME, secret, 16, context=floats), Matrix)
 assert_type(manylane.kbkdf_batch(NAME, secret, 16, context=polars.Series(texts)), polars.Series)
+assert_type(manylane.kbkdf_batch(NAME, secret, 16, context=frame["x"]), "pandas.Series[bytes]")
+assert_type(manylane.kbkdf_batch(NAME, secret, 16, context=table["x"]), Chunked)
+assert_type(manylane.hkdf_batch(NAME, secret, 16, info=frame["x"], hex=True), "pandas.Series[str]")
+assert_type(manylane.hkdf_batch(NAME, secret, 16, info=pyarrow.array(texts)), Array)
 
 if TYPE_CHECKING:
 
