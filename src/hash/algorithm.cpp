@@ -9,7 +9,6 @@
 #include "runtime/serial.hpp"
 #include "support/error.hpp"
 #include "support/secret.hpp"
-#include "support/wipe_stack.hpp"
 
 namespace manylane::hash {
 namespace {
@@ -135,7 +134,6 @@ void set_up_li(Algorithm& algorithm) {
 
 void set_key(Algorithm& algorithm, Bytes key) {
   const KeyStates keyed = mac_states(algorithm, Messages::one(key.data, key.size), setup_options());
-  wipe_stack<4096>();  // on Windows, the calls that pad a key leave a copy of it there
   algorithm.start = keyed.states.data<State>()[0];
   if (algorithm.construction == Construction::hmac) algorithm.outer = keyed.states.data<State>()[1];
   algorithm.has_key = true;

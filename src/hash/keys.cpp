@@ -5,6 +5,7 @@
 #include "hash/encodings.hpp"
 #include "runtime/placement.hpp"
 #include "runtime/threads.hpp"
+#include "support/wipe_stack.hpp"
 
 namespace manylane::hash {
 namespace {
@@ -56,6 +57,7 @@ runtime::Buffer absorb_key_blocks(const Algorithm& algorithm, const Messages& bl
                        .messages = blocks,
                        .ends = states.data<State>()},
                options);
+  wipe_stack<4096>();  // on Windows, the calls that absorb a key leave a copy of it there
   return states;
 }
 
