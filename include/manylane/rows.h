@@ -25,7 +25,8 @@ typedef struct manylane_arrow_column {
 /* Hashes `prefix`, which may be empty, followed by the encoding of a row, for each row. There is at
  * least one column. All have as many rows, but each may be cut into chunks in its own way.
  * `digests_size` must be the number of rows times the algorithm's digest size, and the digests must
- * not overlap a column. Another type, or a malformed column, is MANYLANE_ERROR_ARGUMENT. */
+ * not overlap a column. Another type, a malformed column, or a MAC whose key is empty, is
+ * MANYLANE_ERROR_ARGUMENT. */
 MANYLANE_CALL manylane_hash_rows(const manylane_algorithm* algorithm, manylane_span prefix,
                                  const manylane_arrow_column* columns, size_t column_count,
                                  void* digests, size_t digests_size,

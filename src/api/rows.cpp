@@ -13,6 +13,10 @@ manylane_status manylane_hash_rows(const manylane_algorithm* algorithm, manylane
                                    const manylane_options* options) {
   return api::guarded([&] {
     const hash::Algorithm& function = api::usable(algorithm);
+    // It is usually a secret that was never set, and these digests serve as pseudonyms.
+    if (function.has_empty_key) {
+      refuse_argument("the key is empty, so anyone could compute these digests");
+    }
     const runtime::Options resolved = api::resolve_on_host(options);
     const Bytes salt = api::checked_bytes(prefix.data, prefix.size, "prefix");
     if (column_count == 0) refuse_argument("a row needs at least 1 column");

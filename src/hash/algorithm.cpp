@@ -137,6 +137,7 @@ void set_key(Algorithm& algorithm, Bytes key) {
   algorithm.start = keyed.states.data<State>()[0];
   if (algorithm.construction == Construction::hmac) algorithm.outer = keyed.states.data<State>()[1];
   algorithm.has_key = true;
+  algorithm.has_empty_key = key.size == 0;
 }
 
 }  // namespace

@@ -75,6 +75,7 @@ struct Algorithm {
   Construction construction = Construction::plain;
   unsigned traits = 0;
   bool has_key = false;
+  bool has_empty_key = false;
   bool allows_hmac = false;  // LSH and SHA-3
   size_t digest_size = 0;
   Scheme scheme{};

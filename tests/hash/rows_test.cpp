@@ -3,6 +3,7 @@
 #include <manylane/rows.h>
 
 #include <deque>
+#include <manylane/manylane.hpp>
 
 #include "tests/support/cancelling.hpp"
 #include "tests/support/testing.hpp"
@@ -134,6 +135,18 @@ TEST(TableRowsChecks, RefusesArgumentsThatDoNotFit) {
   EXPECT_STATUS(manylane_hash_rows(TestAlgorithm("sha3-256"), {}, &column, 1, one.memory[0].data(),
                                    32, nullptr),
                 MANYLANE_ERROR_ARGUMENT, "overlaps");
+}
+
+TEST(TableRowsChecks, RefusesAnEmptyKey) {
+  const GuardedColumn names("w:3", 1, {bytes_of("Kim")});
+  const manylane_arrow_column column = names;
+  for (const char* name : {"hmac-sha3-256", "kmac128"}) {
+    const Algorithm mac(name, {.key = Input("")});
+    Data digests(mac.digest_size());
+    EXPECT_STATUS(
+        manylane_hash_rows(mac.get(), {}, &column, 1, digests.data(), digests.size(), nullptr),
+        MANYLANE_ERROR_ARGUMENT, "the key is empty");
+  }
 }
 
 TEST(TableRowsChecks, CanBeCancelled) {
