@@ -57,7 +57,7 @@ runtime::Buffer absorb_key_blocks(const Algorithm& algorithm, const Messages& bl
                        .messages = blocks,
                        .ends = states.data<State>()},
                options);
-  wipe_stack<4096>();  // on Windows, the calls that absorb a key leave a copy of it there
+  wipe_stack();
   return states;
 }
 

@@ -29,9 +29,6 @@ constexpr size_t kCallsAtOnce = 64;  // a multiple of every back end's lanes
 // One signature to make fills a core's lanes. To verify, it takes many.
 constexpr size_t kVerifiedTogether = 64;
 
-// Enough for the frames of a kernel.
-constexpr size_t kStackInUse = 32 << 10;
-
 // A counting sort of the items from `first` on.
 void order_by_start(const HashStep& step, uint32_t first, std::span<uint32_t> order) {
   uint8_t starts[kHashesInTask];
@@ -175,7 +172,7 @@ void run(const HashStep& step, const Options& options) {
     const size_t first = task * items;
     run_items(step, static_cast<uint32_t>(first), std::min(items, step.count - first),
               *options.backend.cpu);
-    if (options.secret) wipe_stack<kStackInUse>();
+    if (options.secret) wipe_stack();
   });
 }
 

@@ -5,9 +5,8 @@
 
 namespace manylane {
 
-template <size_t depth>
-[[gnu::noinline]] void wipe_stack() {
-  uint8_t frames[depth];
+[[gnu::noinline]] inline void wipe_stack() {
+  uint8_t frames[32 << 10];  // enough for a kernel that runs its lanes in step
   wipe(frames, sizeof frames);
 }
 

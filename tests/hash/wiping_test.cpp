@@ -57,57 +57,54 @@ TEST_F(Wiping, PipoHandlesLoseTheirKeyAndPendingText) {
   expect_wiped<cipher::Eax>(secrets, associate, key, Bytes{}, options_);
 }
 
-class KeyOnTheStack : public ::testing::Test {
- protected:
-  void SetUp() override {
-    if (std::getenv("MANYLANE_SANITIZER") != nullptr)
-      GTEST_SKIP() << "a sanitizer moves the frames";
-  }
-
-  // Neither as it is, nor in one of HMAC's blocks.
-  void expect_no_key_after(const std::string& what, FunctionRef<void()> call) const {
-    const Data stack = stack_after(call);
-    for (const uint8_t pad : {0x00, 0x36, 0x5c}) {
-      Data padded = key_;
-      for (uint8_t& byte : padded) byte ^= pad;
-      EXPECT_FALSE(holds(stack, padded)) << what << ", XORed with " << int{pad};
-    }
-  }
-
-  const Data key_ = random_bytes(16);
-  const Options one_thread_ = Options().threads(1);
-};
-
-TEST_F(KeyOnTheStack, IsGoneAfterAMacIsSetUp) {
-  for (const char* name : {"hmac-lsh-256-256", "hmac-lsh-512-512", "hmac-sha3-256", "kmac256"}) {
-    expect_no_key_after(name, [&] { const Algorithm mac(name, {.key = Input(key_)}); });
+// Neither as it is, nor in one of HMAC's blocks.
+void expect_no_key_after(const std::string& what, const Data& key, FunctionRef<void()> call) {
+  if (std::getenv("MANYLANE_SANITIZER") != nullptr) GTEST_SKIP() << "a sanitizer moves the frames";
+  call();  // the dynamic linker saves registers at a first call
+  const Data stack = stack_after(call);
+  for (const uint8_t pad : {0x00, 0x36, 0x5c}) {
+    Data padded = key;
+    for (uint8_t& byte : padded) byte ^= pad;
+    EXPECT_FALSE(holds(stack, padded)) << what << ", XORed with " << int{pad};
   }
 }
 
-TEST_F(KeyOnTheStack, IsGoneAfterABatchWithAKeyEach) {
+TEST_F(Wiping, SettingUpAMacLeavesNoKeyOnTheStack) {
+  const Data key = random_bytes(16);
+  for (const char* name : {"hmac-lsh-256-256", "hmac-lsh-512-512", "hmac-sha3-256", "kmac256"}) {
+    expect_no_key_after(name, key, [&] { const Algorithm mac(name, {.key = Input(key)}); });
+  }
+}
+
+// Back ends that are never emulated: SIMDe's frames are several times as deep as the real ones.
+class BatchWiping : public BackendTest {};
+INSTANTIATE_TEST_SUITE_P(, BatchWiping, ::testing::Values("portable", "sse2", "avx2"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(BatchWiping, LeavesNoKeyOnTheStack) {
+  const Data key = random_bytes(16);
+  const TestOptions serial = options(1);
   for (const std::string name : {"lsh-256-256", "lsh-512-256", "sha3-256"}) {
     const TestAlgorithm hash(name);
     const Algorithm mac("hmac-" + name);
     for (const size_t count : {1, 3, 40}) {
-      const manylane_batch keys = manylane_batch_strided(key_.data(), key_.size(), 0, count);
+      const manylane_batch keys = manylane_batch_strided(key.data(), key.size(), 0, count);
       const manylane_batch texts = manylane_batch_strided("text", 4, 0, count);
       Data out(32 * count);
       const std::string batch = " of " + std::to_string(count) + " over " + name;
-      expect_no_key_after("HMAC" + batch, [&] {
-        EXPECT_OK(manylane_mac_batch(mac.get(), &keys, &texts, out.data(), out.size(),
-                                     one_thread_.get()));
+      expect_no_key_after("HMAC" + batch, key, [&] {
+        EXPECT_OK(manylane_mac_batch(mac.get(), &keys, &texts, out.data(), out.size(), serial));
       });
-      expect_no_key_after("PBKDF2" + batch, [&] {
-        EXPECT_OK(manylane_pbkdf2_batch(hash, &keys, &texts, 2, out.data(), out.size(),
-                                        one_thread_.get()));
+      expect_no_key_after("PBKDF2" + batch, key, [&] {
+        EXPECT_OK(manylane_pbkdf2_batch(hash, &keys, &texts, 2, out.data(), out.size(), serial));
       });
-      expect_no_key_after("KBKDF" + batch, [&] {
-        EXPECT_OK(manylane_kbkdf_batch(hash, nullptr, &keys, &texts, 32, out.data(), out.size(),
-                                       one_thread_.get()));
+      expect_no_key_after("KBKDF" + batch, key, [&] {
+        EXPECT_OK(
+            manylane_kbkdf_batch(hash, nullptr, &keys, &texts, 32, out.data(), out.size(), serial));
       });
-      expect_no_key_after("HKDF" + batch, [&] {
-        EXPECT_OK(manylane_hkdf_batch(hash, &keys, &texts, &texts, 32, out.data(), out.size(),
-                                      one_thread_.get()));
+      expect_no_key_after("HKDF" + batch, key, [&] {
+        EXPECT_OK(
+            manylane_hkdf_batch(hash, &keys, &texts, &texts, 32, out.data(), out.size(), serial));
       });
     }
   }
