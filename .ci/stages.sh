@@ -59,7 +59,8 @@ with_asan() {
 # for_windows TARGET... builds the command, the DLL and more as they ship, and starts Wine. Most of
 # the time goes into zig's own libraries and the parsing of headers, so -O0 would save none.
 for_windows() {
-  install_packages wine64 googletest
+  # Without the preloader, one start in a few thousand finds the heap on a page that Wine needs.
+  install_packages wine64 wine64-preloader googletest
   make -s .venv/has-zig
   build windows "manylane_cli manylane.dll manylane_with_faults dll_user $*" -Wno-deprecated \
     --toolchain=cmake/zig.cmake -DZIG_TARGET=x86_64-windows-gnu \
@@ -209,7 +210,7 @@ stage_tidy() {
 # The stages of .ci/full. docs/testing.md says which need the build of `release`.
 
 stage_install_more() {
-  install_packages qemu-user googletest wine64
+  install_packages qemu-user googletest wine64 wine64-preloader
   make .venv/has-cluster
   [ -x "$JAVA8/bin/java" ] || micromamba create -y -q -p "$JAVA8" -c conda-forge openjdk=8
 }
