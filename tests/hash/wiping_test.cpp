@@ -76,12 +76,12 @@ TEST_F(Wiping, SettingUpAMacLeavesNoKeyOnTheStack) {
   }
 }
 
-// Back ends that are never emulated: SIMDe's frames are several times as deep as the real ones.
 class BatchWiping : public BackendTest {};
-INSTANTIATE_TEST_SUITE_P(, BatchWiping, ::testing::Values("portable", "sse2", "avx2"),
+INSTANTIATE_TEST_SUITE_P(, BatchWiping, ::testing::Values("portable", "sse2", "avx2", "avx512"),
                          [](const auto& test) { return test.param; });
 
 TEST_P(BatchWiping, LeavesNoKeyOnTheStack) {
+  if (is_emulated() && backend() == "avx512") GTEST_SKIP() << "SIMDe's frames are far deeper";
   const Data key = random_bytes(16);
   const TestOptions serial = options(1);
   for (const std::string name : {"lsh-256-256", "lsh-512-256", "sha3-256"}) {

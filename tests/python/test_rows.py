@@ -371,6 +371,13 @@ def test_the_table_is_not_copied():
     assert int(run_script(script)) < 100  # MiB, for 286 of rows
 
 
+def test_pseudonyms_on_every_back_end(backend):
+    options = {"key": b"secret", "prefix": b"salt"}
+    expected = manylane.hash_rows("kmac256", every_type(), backend="portable", **options)
+    tags = manylane.hash_rows("kmac256", every_type(3000), backend=backend, **options)
+    assert tags.to_pylist() == expected.to_pylist()[:4] * 3000
+
+
 def test_an_empty_key_makes_no_pseudonyms():
     with pytest.raises(ValueError, match="key is empty"):
         manylane.hash_rows("kmac256", pa.table({"name": ["Kim"]}), key=b"")

@@ -9,7 +9,6 @@ import static manylane.Support.rows;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
-import static org.junit.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
@@ -78,22 +77,6 @@ public class BatchTest {
     ByteBuffer room = ByteBuffer.allocate(32 * keys.length);
     kmac.macBatch(Batch.of(keys), Batch.of(messages), room);
     assertArrayEquals(join(tags), room.array());
-  }
-
-  @Test
-  public void noBackEndChangesADigest() {
-    byte[][] messages = rows(50, 0, 500);
-    int refused = 0;
-    for (String name : new String[] {"portable", "sse2", "avx2", "avx512", "neon", "cpu"}) {
-      try {
-        Options options = Options.DEFAULT.withBackend(name).withThreads(2);
-        assertArrayEquals(SHA3.hashBatch(messages), SHA3.withOptions(options).hashBatch(messages));
-      } catch (ManylaneException e) {
-        assertEquals("MANYLANE_ERROR_UNAVAILABLE", e.status());
-        refused++;
-      }
-    }
-    assertTrue("no processor has both SSE2 and NEON", refused >= 1 && refused <= 4);
   }
 
   @Test
