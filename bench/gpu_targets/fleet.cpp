@@ -14,17 +14,18 @@ struct Fleet {
 
   manylane_batch keys, numbers, texts, results;
   uint8_t* output;
+  size_t output_size;
   uint8_t* verdicts;
 
   Fleet(const uint8_t* input, uint8_t* to, size_t result_size)
-      : output(to), verdicts(to + kCount * result_size) {
+      : output(to), output_size(kCount * result_size), verdicts(to + output_size) {
     const auto column = [&](size_t width) {
       return rows_of(width, std::exchange(input, input + kCount * width), kCount * width);
     };
     keys = column(Packets::kKeySize);
     numbers = column(Packets::kNonceSize);
     texts = column(Packets::kPlainSize);
-    results = rows_of(result_size, to, kCount * result_size);
+    results = rows_of(result_size, to, output_size);
   }
 
   [[nodiscard]] manylane_batch first_key(size_t count) const {
@@ -65,7 +66,7 @@ FleetJob derivation(const Hash& hash, bool is_hkdf, bool key_each) {
   return [=, &hash](const Fleet& fleet, const manylane_options* options) {
     const manylane_batch keys = key_each ? fleet.keys : fleet.first_key(kCount);
     const manylane_batch salts = manylane_batch_strided(nullptr, 0, 0, kCount);
-    const size_t size = fleet.results.size;
+    const size_t size = fleet.output_size;
     return is_hkdf ? manylane_hkdf_batch(hash.get(), &keys, &salts, &fleet.numbers, size / kCount,
                                          fleet.output, size, options)
                    : manylane_kbkdf_batch(hash.get(), nullptr, &keys, &fleet.numbers, size / kCount,
@@ -77,7 +78,7 @@ FleetJob salted_hash(const Hash& hash, bool salt_each) {
   return [=, &hash](const Fleet& fleet, const manylane_options* options) {
     const manylane_batch salts = salt_each ? fleet.keys : fleet.first_key(1);
     return manylane_hash_batch_prefixed(hash.get(), &salts, &fleet.texts, fleet.output,
-                                        fleet.results.size, options);
+                                        fleet.output_size, options);
   };
 }
 

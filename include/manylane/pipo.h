@@ -165,7 +165,7 @@ MANYLANE_CALL manylane_pipo_decrypt_batch(const manylane_packets* packets, uint8
  * CTR detects no change, so the verdict 1 says only that the packet had a key and room.
  *
  * A packet uses one counter for each 8 bytes. Encryption is refused, as above, if two packets with
- * equal keys would share any counter. For GPU memory, that check copies the keys to the host. */
+ * equal keys would share any counter. */
 MANYLANE_CALL manylane_pipo_ctr_encrypt_batch(const manylane_packets* packets, uint8_t* verdicts,
                                               const manylane_options* options);
 MANYLANE_CALL manylane_pipo_ctr_decrypt_batch(const manylane_packets* packets, uint8_t* verdicts,

@@ -1,5 +1,6 @@
 // Batches of CTR and of CMAC packets.
 #include <algorithm>
+#include <numeric>
 
 #include "tests/cipher/packet_sites.hpp"
 
@@ -227,6 +228,34 @@ TEST_P(PlainPackets, AreRefusedExactlyIfTwoShareAKeyAndACounter) {
     EXPECT_OK(ctr(call));
   }
   EXPECT_TRUE(refusals > 30 && refusals < 120) << refusals;
+}
+
+// Ranges of many sizes lie end to end, in any order. Moving one by a counter makes it meet the
+// next.
+TEST_P(PlainPackets, RangesOfAnySizeMayTouchButNotOverlap) {
+  Random random(6);
+  for (size_t round = 0; round < 60; ++round) {
+    std::vector<size_t> order(2 + round % 9);
+    std::iota(order.begin(), order.end(), 0);
+    for (size_t i = 1; i < order.size(); ++i) std::swap(order[i], order[random.below(i + 1)]);
+    Call call{{random.bytes(16)}, Strings(order.size()), Strings(order.size())};
+    call.indices.resize(order.size());
+    std::vector<uint64_t> firsts{random.below(64) - 48};
+    for (const size_t packet : order) {
+      const size_t power = size_t{1} << random.below(7);
+      const size_t blocks = round % 2 == 0 ? 2 * power - 1 : power + random.below(power);
+      call.counters[packet] = counter_block(firsts.back());
+      call.inputs[packet].resize(8 * blocks - random.below(8));
+      firsts.push_back(firsts.back() + blocks);
+    }
+    ASSERT_OK(ctr(call));
+    for (size_t i = 1; i < order.size(); ++i) {
+      Call moved = call;
+      moved.counters[order[i]] = counter_block(firsts[i] - 1);
+      ASSERT_STATUS(ctr(moved), MANYLANE_ERROR_ARGUMENT,
+                    "packet " + std::to_string(std::max(order[i - 1], order[i])) + " repeats");
+    }
+  }
 }
 
 TEST_P(PlainPackets, TheLaterOfTwoThatClashIsNamedInALargeBatch) {

@@ -70,16 +70,32 @@ struct SerialAtomics {
   static uint64_t minimum(uint64_t* word, uint64_t value) {
     return std::exchange(*word, lesser(*word, value));
   }
+  static void set_bits(uint64_t* word, uint64_t bits) { *word |= bits; }
 };
+
+void require_table(const pipo::NonceTable& table, Stream stream) {
+  require_device_memory(table.slots, table.slot_count * sizeof(uint64_t), stream);
+  require_device_memory(table.first_repeat, sizeof(uint64_t), stream);
+}
 
 }  // namespace
 
-void launch(const pipo::NonceTableJob& job, Stream stream) {
+// The searches go backwards, since a real GPU keeps no order either.
+void launch(const pipo::NonceSearchJob& job, Stream stream) {
   simulation::enqueue_kernel(stream, [=] {
     require_strings(job.packets, stream);
-    require_device_memory(job.slots, job.slot_count * sizeof(uint64_t), stream);
-    // Backwards, since a real GPU keeps no order either.
+    require_table(job.table, stream);
     for (size_t i = job.packets.inputs.count; i-- > 0;) job.insert<SerialAtomics>(i);
+  });
+}
+
+void launch(const pipo::CounterSearchJob& job, Stream stream) {
+  simulation::enqueue_kernel(stream, [=] {
+    require_strings(job.keyed, stream);
+    require_device_memory(job.counters.data, job.counters.size, stream);
+    require_table(job.table, stream);
+    for (size_t i = job.counters.count; i-- > 0;) job.insert<SerialAtomics>(i);
+    for (size_t i = job.counters.count; i-- > 0;) job.look_around<SerialAtomics>(i);
   });
 }
 

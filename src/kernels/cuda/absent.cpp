@@ -43,6 +43,7 @@ void launch(const slh_dsa::CopyStep&, Stream) { refuse_absent(); }
 void launch(const PipoJob&, Stream, PipoForm) { refuse_absent(); }
 void launch(const PipoChainJob&, Stream) { refuse_absent(); }
 void launch(const PipoPacketJob&, Stream) { refuse_absent(); }
-void launch(const pipo::NonceTableJob&, Stream) { refuse_absent(); }
+void launch(const pipo::NonceSearchJob&, Stream) { refuse_absent(); }
+void launch(const pipo::CounterSearchJob&, Stream) { refuse_absent(); }
 
 }  // namespace manylane::gpu

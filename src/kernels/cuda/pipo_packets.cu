@@ -28,16 +28,33 @@ struct DeviceAtomics {
   static __device__ uint64_t minimum(uint64_t* word, uint64_t value) {
     return atomicMin(reinterpret_cast<Word*>(word), Word{value});
   }
+  // Nearly every thread finds its bits set, and a read is cheaper than a queue at one word.
+  static __device__ void set_bits(uint64_t* word, uint64_t bits) {
+    if ((__ldcg(word) & bits) != bits) atomicOr(reinterpret_cast<Word*>(word), Word{bits});
+  }
 };
 
-__global__ void pipo_nonces(const pipo::NonceTableJob job) {
+__global__ void insert_nonces(const pipo::NonceSearchJob job) {
   if (thread_index() < job.packets.inputs.count) job.insert<DeviceAtomics>(thread_index());
+}
+
+__global__ void insert_counters(const pipo::CounterSearchJob job) {
+  if (thread_index() < job.counters.count) job.insert<DeviceAtomics>(thread_index());
+}
+
+__global__ void look_around_counters(const pipo::CounterSearchJob job) {
+  if (thread_index() < job.counters.count) job.look_around<DeviceAtomics>(thread_index());
 }
 
 }  // namespace
 
-void launch(const pipo::NonceTableJob& job, Stream stream) {
-  launch_threads(pipo_nonces, job.packets.inputs.count, stream, job);
+void launch(const pipo::NonceSearchJob& job, Stream stream) {
+  launch_threads(insert_nonces, job.packets.inputs.count, stream, job);
+}
+
+void launch(const pipo::CounterSearchJob& job, Stream stream) {
+  launch_threads(insert_counters, job.counters.count, stream, job);
+  launch_threads(look_around_counters, job.counters.count, stream, job);
 }
 
 void launch(const PipoPacketJob& job, Stream stream) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/gpu.hpp"
-#include "kernels/pipo/nonces.hpp"
+#include "kernels/pipo/nonce_table.hpp"
 
 namespace manylane::gpu {
 
@@ -12,6 +12,7 @@ enum class PipoForm : uint8_t { fastest, byte_sliced };
 void launch(const PipoJob& job, Stream stream, PipoForm form = PipoForm::fastest);
 void launch(const PipoChainJob& job, Stream stream);
 void launch(const PipoPacketJob& job, Stream stream);
-void launch(const pipo::NonceTableJob& job, Stream stream);
+void launch(const pipo::NonceSearchJob& job, Stream stream);
+void launch(const pipo::CounterSearchJob& job, Stream stream);
 
 }  // namespace manylane::gpu

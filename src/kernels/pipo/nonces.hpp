@@ -84,39 +84,20 @@ MANYLANE_INLINE size_t scale(uint64_t bits, size_t count) {
   return static_cast<size_t>(Uint128{bits} * count >> 64);
 }
 
-// On a GPU, a thread for each packet enters it in one table.
-struct NonceTableJob {
-  // `Atomics` has compare_and_swap and minimum, which return the old value.
-  template <class Atomics>
-  MANYLANE_INLINE void insert(size_t packet) const {
-    const uint64_t entry = entries.make(scrambled(hash(packets, packet)), packet);
-    size_t slot = scale(entries.fingerprint(entry), slot_count);
-    for (;; slot = slot + 1 == slot_count ? 0 : slot + 1) {
-      const uint64_t other = Atomics::compare_and_swap(slots + slot, 0, entry);
-      if (other == 0) return;
-      if (entries.fingerprint(other) == entries.fingerprint(entry) &&
-          key_and_nonce_difference(packets, entries.packet(other), packet) == 0) {
-        break;
-      }
-    }
-    // The slot keeps the earliest packet, so the answer does not depend on the threads' order.
-    const uint64_t later = greater(entry, Atomics::minimum(slots + slot, entry));
-    Atomics::minimum(first_repeat, entries.packet(later));
-  }
+// The counters that a packet of CTR uses. They wrap at 2^64.
+struct CounterRange {
+  uint64_t first;
+  uint64_t count;
 
-  // Counters have hashes in arithmetic progression, which could fill runs of slots.
-  static MANYLANE_INLINE uint64_t scrambled(uint64_t bits) {
-    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;  // of 2^64
-    bits = (bits ^ bits >> 32) * kGoldenRatio;
-    return (bits ^ bits >> 32) * kGoldenRatio;
+  static MANYLANE_INLINE CounterRange of(Bytes counter, Bytes input) {
+    return {reverse_bytes(load_block(counter.data)), divide_up(input.size, kBlockSize)};
   }
-
-  PipoPacketJob packets;
-  NonceHash hash;
-  NonceEntries entries;
-  uint64_t* slots;  // zeros, and more of them than packets
-  size_t slot_count;
-  uint64_t* first_repeat;  // kNoRepeat at first
+  [[nodiscard]] MANYLANE_INLINE bool holds(uint64_t counter) const {
+    return counter - first < count;
+  }
+  [[nodiscard]] MANYLANE_INLINE bool meets(CounterRange other) const {
+    return holds(other.first) || other.holds(first);
+  }
 };
 
 }  // namespace manylane::pipo

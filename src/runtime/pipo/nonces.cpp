@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -8,7 +9,6 @@
 #include "os/entropy.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/pipo.hpp"
-#include "runtime/placement.hpp"
 #include "runtime/progress.hpp"
 #include "runtime/threads.hpp"
 #include "support/cached.hpp"
@@ -34,14 +34,12 @@ NonceCheckKey nonce_check_key() {
   });
 }
 
-// The counters that a packet of CTR uses.
-struct CounterRange {
+struct KeyedRange {
   uint64_t fingerprint;
-  uint64_t first;
+  pipo::CounterRange counters;
   size_t packet;
-  uint64_t count;
 
-  auto operator<=>(const CounterRange&) const = default;
+  [[nodiscard]] auto order() const { return std::tie(fingerprint, counters.first, packet); }
 };
 
 // The job in which only keys tell packets apart.
@@ -201,16 +199,18 @@ class PartitionedSearch {
     std::vector<uint64_t> sorted(end);
     each_entry([&](uint64_t entry) { sorted[next[slot_of(entry)]++] = entry; });
 
-    std::vector<CounterRange> ranges;
+    std::vector<KeyedRange> ranges;
     size_t repeat = kNoRepeat;
     for (size_t i = 1; i < end; ranges.clear()) {
       for (const size_t slot_end = next[slot_of(sorted[i])]; i < slot_end; ++i) {
         const size_t packet = format_.packet(sorted[i]);
-        const size_t blocks = divide_up(job_.inputs[packet].size, pipo::kBlockSize);
-        const uint64_t first = pipo::reverse_bytes(pipo::load_block(counters_[packet].data));
-        if (blocks != 0) ranges.push_back({format_.fingerprint(sorted[i]), first, packet, blocks});
+        const auto counters = pipo::CounterRange::of(counters_[packet], job_.inputs[packet]);
+        if (counters.count != 0)
+          ranges.push_back({format_.fingerprint(sorted[i]), counters, packet});
       }
-      if (!std::ranges::is_sorted(ranges)) std::ranges::sort(ranges);
+      if (!std::ranges::is_sorted(ranges, {}, &KeyedRange::order)) {
+        std::ranges::sort(ranges, {}, &KeyedRange::order);
+      }
       for (auto from = ranges.begin(), to = from; from != ranges.end(); from = to) {
         while (to != ranges.end() && to->fingerprint == from->fingerprint) ++to;
         repeat = lesser(repeat, first_clash({from, to}));
@@ -221,11 +221,11 @@ class PartitionedSearch {
 
   // Counters wrap, so the sorted ranges lie on a circle. If any two of one key meet, some range
   // meets the next of its key. Two keys may share a fingerprint, and so that need not be adjacent.
-  [[nodiscard]] size_t first_clash(std::span<const CounterRange> ranges) const {
+  [[nodiscard]] size_t first_clash(std::span<const KeyedRange> ranges) const {
     size_t repeat = kNoRepeat;
     for (size_t i = 0; i < ranges.size(); ++i) {
       const auto after = [&](size_t j) { return j + 1 == ranges.size() ? 0 : j + 1; };
-      for (size_t j = after(i); j != i && ranges[j].first - ranges[i].first < ranges[i].count;
+      for (size_t j = after(i); j != i && ranges[i].counters.holds(ranges[j].counters.first);
            j = after(j)) {
         if (!is_repeat(ranges[i].packet, ranges[j].packet)) continue;
         repeat = lesser(repeat, greater(ranges[i].packet, ranges[j].packet));
@@ -258,46 +258,21 @@ class PartitionedSearch {
 size_t first_repeat_on_gpu(const PipoPacketJob& job, const NonceCheckKey& key,
                            const Options& options) {
   const size_t slot_count = 2 * job.inputs.count;
-  const Buffer memory((slot_count + 1) * sizeof(uint64_t), options.with_secrets());
+  const Buffer memory((slot_count + 2) * sizeof(uint64_t), options.with_secrets());
   auto* const slots = memory.data<uint64_t>();
+  uint64_t* const levels = slots + slot_count;
+  const pipo::NonceTable table{pipo::NonceEntries(job.inputs.count), slots, slot_count, levels + 1};
   uint64_t repeat = kNoRepeat;
-  gpu::zero(slots, slot_count * sizeof(uint64_t), options.place);
-  copy(slots + slot_count, &repeat, sizeof repeat, options);
-  gpu::launch(pipo::NonceTableJob{job, key.hash, pipo::NonceEntries(job.inputs.count), slots,
-                                  slot_count, slots + slot_count},
-              options.place);
-  copy(&repeat, slots + slot_count, sizeof repeat, options);
-  return repeat;
-}
-
-// Strided strings in device memory, as they lie in `storage` on the host.
-Messages fetch_rows(const Messages& rows, Buffer& storage, const Options& options) {
-  const bool has_gaps = rows.stride > rows.length;
-  storage = Buffer(has_gaps ? rows.count * rows.length : rows.size,
-                   for_host_memory(options.with_secrets()));
-  if (has_gaps) {
-    copy_rows(storage.data(), rows.length, rows.data, rows.stride, rows.length, rows.count,
-              options);
+  gpu::zero(slots, memory.size(), options.place);
+  copy(table.first_repeat, &repeat, sizeof repeat, options);
+  if (job.mode == PacketMode::ctr) {
+    gpu::launch(pipo::CounterSearchJob{without_nonces(job), job.nonces, key.hash, table, levels},
+                options.place);
   } else {
-    fetch(storage.data(), {rows.data, rows.size}, options);
+    gpu::launch(pipo::NonceSearchJob{job, key.hash, table}, options.place);
   }
-  return {Layout::strided, rows.count,  storage.data(),
-          storage.size(),  rows.length, lesser(rows.stride, rows.length)};
-}
-
-size_t first_clash_in_gpu_memory(const PipoPacketJob& placed, const NonceCheckKey& key,
-                                 const Options& options) {
-  PipoPacketJob job = placed;
-  Buffer keys;
-  Buffer counters;
-  std::vector<int64_t> offsets;
-  std::vector<uint32_t> indices(job.key_indices == nullptr ? 0 : job.inputs.count);
-  job.keys = fetch_rows(job.keys, keys, options);
-  job.nonces = fetch_rows(job.nonces, counters, options);
-  job.inputs = indexed_on_host(job.inputs, offsets, options);
-  copy(indices.data(), job.key_indices, indices.size() * sizeof(uint32_t), options);
-  if (job.key_indices != nullptr) job.key_indices = indices.data();
-  return PartitionedSearch(job, key, *options.backend.cpu).first_repeat(options);
+  copy(&repeat, table.first_repeat, sizeof repeat, options);
+  return repeat;
 }
 
 }  // namespace
@@ -305,10 +280,8 @@ size_t first_clash_in_gpu_memory(const PipoPacketJob& placed, const NonceCheckKe
 std::optional<size_t> first_repeated_nonce(const PipoPacketJob& job, const Options& options) {
   if (job.inputs.count < 2) return std::nullopt;
   const NonceCheckKey key = nonce_check_key();
-  const auto on_device =
-      job.mode == PacketMode::ctr ? first_clash_in_gpu_memory : first_repeat_on_gpu;
   const size_t repeat =
-      options.on_device() ? on_device(job, key, options)
+      options.on_device() ? first_repeat_on_gpu(job, key, options)
                           : PartitionedSearch(job, key, *options.backend.cpu).first_repeat(options);
   if (repeat == kNoRepeat) return std::nullopt;
   return repeat;
