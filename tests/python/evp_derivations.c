@@ -1,6 +1,6 @@
 /* What the openssl command cannot reach. Byte strings are in hex, and so is the output.
  *
- *   hkdf DIGEST SIZE KEY SALT INFO...                      through EVP_PKEY, with info in pieces
+ *   hkdf DIGEST SIZE KEY SALT INFO                         through EVP_PKEY
  *   HASH-DRBG|HMAC-DRBG DIGEST SIZE ENTROPY NONCE PERSONAL [reseed|generate ENTROPY EXTRA]... */
 #include <openssl/core_names.h>
 #include <openssl/err.h>
@@ -32,16 +32,14 @@ static Bytes from_hex(const char* hex) {
 static void hkdf(const char* digest, char** inputs, Bytes* output) {
   EVP_MD* md = EVP_MD_fetch(NULL, digest, NULL);
   EVP_PKEY_CTX* context = EVP_PKEY_CTX_new_from_name(NULL, "HKDF", NULL);
-  const Bytes key = from_hex(inputs[0]), salt = from_hex(inputs[1]);
+  const Bytes key = from_hex(inputs[0]), salt = from_hex(inputs[1]), info = from_hex(inputs[2]);
   require(md != NULL && context != NULL);
   require(EVP_PKEY_derive_init(context));
   require(EVP_PKEY_CTX_set_hkdf_md(context, md));
   require(EVP_PKEY_CTX_set1_hkdf_key(context, key.data, (int)key.size));
   require(EVP_PKEY_CTX_set1_hkdf_salt(context, salt.data, (int)salt.size));
-  for (inputs += 2; *inputs != NULL; ++inputs) {
-    const Bytes info = from_hex(*inputs);
-    require(EVP_PKEY_CTX_add1_hkdf_info(context, info.data, (int)info.size));
-  }
+  /* In one piece: before 3.0.14, a second call replaces the first. */
+  require(EVP_PKEY_CTX_add1_hkdf_info(context, info.data, (int)info.size));
   require(EVP_PKEY_derive(context, output->data, &output->size));
   EVP_PKEY_CTX_free(context);
   EVP_MD_free(md);

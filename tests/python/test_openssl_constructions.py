@@ -137,8 +137,8 @@ def test_hkdf_in_steps_and_at_its_limits(name, openssl, derive):
     assert openssl.kdf("HKDF", size, *given, "mode:EXTRACT_ONLY") == extracted
     expand = [f"digest:{name}", f"hexkey:{extracted.hex()}", "info:info", "mode:EXPAND_ONLY"]
     assert openssl.kdf("HKDF", 70, *expand) == expected[:70]
-    pieces = [text.hex() for text in (b"key", b"salt", b"in", b"fo")]
-    assert derive("hkdf", name, 70, *pieces) == expected[:70]
+    inputs = [text.hex() for text in (b"key", b"salt", b"info")]
+    assert derive("hkdf", name, 70, *inputs) == expected[:70]
     for length, options in (
         (255 * size + 1, given),
         (size + 1, [*given, "mode:EXTRACT_ONLY"]),

@@ -8,7 +8,7 @@ import pytest
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = ["python.md", "merkle.md", "rows.md", "keys.md"]
 MANUAL = "".join((DOCS / page).read_text() for page in PAGES)
-# A fence such as "```pycon polars" names what its example needs beyond the test dependencies.
+# A fence such as "```pycon cuda" names what its example needs beside the modules that it imports.
 EXAMPLES = re.findall(r"```pycon ?(.*?)\n(.*?)```", MANUAL, re.DOTALL)
 
 
@@ -25,10 +25,11 @@ def test_example(needs, text, tmp_path, monkeypatch, request):
             names["spark"] = request.getfixturevalue("spark")
         elif need == "distributed":
             names["client"] = request.getfixturevalue("dask_client")
-        elif need != "cuda":
-            pytest.importorskip(need)
-        elif "cuda" not in manylane.backends():
-            pytest.skip("back end cuda cannot run here")
+        elif need not in manylane.backends():
+            pytest.skip(f"back end {need} cannot run here")
+    for modules in re.findall(r">>> import (.*)", text):
+        for module in modules.split(", "):
+            pytest.importorskip(module.split()[0])
     monkeypatch.chdir(tmp_path)
     test = doctest.DocTestParser().get_doctest(text, names, "python.md", None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
