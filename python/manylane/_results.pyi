@@ -10,7 +10,17 @@ overload sees to. It also takes rows that are passed by keyword.
 # mypy: disable-error-code="import-not-found, import-untyped, overload-overlap"
 
 from collections.abc import Callable, Iterator, Sequence, ValuesView
-from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeAlias, TypeVar, overload
+from typing import (
+    Any,
+    Concatenate,
+    Literal,
+    ParamSpec,
+    Protocol,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    overload,
+)
 
 import numpy
 import pandas
@@ -18,7 +28,7 @@ import polars
 import pyarrow
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
-from typing_extensions import Never
+from typing_extensions import Never, Unpack
 
 from ._batches import Ragged
 from ._types import Buffer
@@ -303,8 +313,21 @@ def mac_verdicts(f: Callable[Concatenate[Any, Any, P], Any]) -> _MacVerdicts[P]:
 Rows = TypeVar("Rows", bound=_Numpy | Ragged[_Plain, object])
 Raw: TypeAlias = Literal[False]
 
-# hkdf_batch(..., info=rows) and kbkdf_batch(..., context=rows). The last overload lists the other
-# parameters, since one that also took the rows, as Any, would make a Series[Any] ambiguous.
+class _Shared(TypedDict, total=False):
+    salt: bytes
+    info: bytes
+    context: bytes
+    label: Buffer
+    expand_only: bool
+    counter_size: int
+    length_size: int
+    raw: bool
+    backend: str | None
+    threads: int | None
+
+# hkdf_batch(..., info=rows) and kbkdf_batch(..., context=rows); then rows of keys, if all else is
+# shared. The last overload lists the other parameters, since one that also took the rows, as Any,
+# would make a Series[Any] ambiguous.
 class _Derived(Protocol):
     @overload
     def __call__(self, *p: Any, out: Out, **k: Any) -> Out: ...
@@ -353,6 +376,50 @@ class _Derived(Protocol):
     @overload
     def __call__(self, *p: Any, context: Chunks, **k: Any) -> Chunked: ...
     @overload
+    def __call__(
+        self, a: str, rows: Never, /, length: int, *, hex: bool = ..., **k: Unpack[_Shared]
+    ) -> Any: ...
+    @overload
+    def __call__(
+        self, a: str, rows: Pandas, /, length: int, *, hex: Hex, **k: Unpack[_Shared]
+    ) -> pandas.Series[str]: ...
+    @overload
+    def __call__(
+        self, a: str, rows: Pandas, /, length: int, *, hex: Raw = ..., **k: Unpack[_Shared]
+    ) -> Series: ...
+    @overload
+    def __call__(
+        self, a: str, rows: Rows, /, length: int, *, hex: Hex, **k: Unpack[_Shared]
+    ) -> NDArray[numpy.str_]: ...
+    @overload
+    def __call__(
+        self, a: str, rows: Rows, /, length: int, *, hex: Raw = ..., **k: Unpack[_Shared]
+    ) -> Matrix: ...
+    @overload
+    def __call__(
+        self, a: str, rows: T, /, length: int, *, hex: bool = ..., **k: Unpack[_Shared]
+    ) -> T: ...
+    @overload
+    def __call__(
+        self, a: str, rows: Listed, /, length: int, *, hex: Hex, **k: Unpack[_Shared]
+    ) -> list[str]: ...
+    @overload
+    def __call__(
+        self, a: str, rows: Listed, /, length: int, *, hex: Raw = ..., **k: Unpack[_Shared]
+    ) -> list[bytes]: ...
+    @overload
+    def __call__(
+        self, a: str, rows: Polars, /, length: int, *, hex: bool = ..., **k: Unpack[_Shared]
+    ) -> polars.Series: ...
+    @overload
+    def __call__(
+        self, a: str, rows: Arrow, /, length: int, *, hex: bool = ..., **k: Unpack[_Shared]
+    ) -> Array: ...
+    @overload
+    def __call__(
+        self, a: str, rows: Chunks, /, length: int, *, hex: bool = ..., **k: Unpack[_Shared]
+    ) -> Chunked: ...
+    @overload
     def __call__(self, *p: Any, info: Other, **k: Any) -> Any: ...
     @overload
     def __call__(self, *p: Any, context: Other, **k: Any) -> Any: ...
@@ -360,7 +427,7 @@ class _Derived(Protocol):
     def __call__(
         self,
         algorithm: str,
-        key: Any,
+        key: Other,
         length: int,
         *,
         salt: Any = ...,

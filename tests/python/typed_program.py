@@ -1,6 +1,6 @@
 """A user's program. test_python_types.py runs it, and has mypy check each assert_type."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import manylane
 import numpy
@@ -77,8 +77,14 @@ assert_type(pipo.verify_cmac_batch(secret, floats, tags), Flags)
 assert_type(manylane.hkdf_batch(NAME, secret, 16, info=texts), list[bytes])
 assert_type(manylane.hkdf_batch(NAME, texts, 16, info=texts, hex=True), list[str])
 assert_type(manylane.hkdf_batch(NAME, secret, 16, info=untyped), Any)
-assert_type(manylane.hkdf_batch(NAME, texts, 16, info=b"one for all"), Any)
-assert_type(manylane.kbkdf_batch(NAME, texts, 16, label=b"one for all"), Any)
+assert_type(manylane.hkdf_batch(NAME, texts, 16, info=b"one for all"), list[bytes])
+assert_type(manylane.kbkdf_batch(NAME, texts, 16, label=b"one for all"), list[bytes])
+assert_type(manylane.kbkdf_batch(NAME, floats, length=16, context=b"all", threads=1), Matrix)
+assert_type(manylane.hkdf_batch(NAME, pandas.Series(texts), 16, hex=True), "pandas.Series[str]")
+assert_type(manylane.hkdf_batch(NAME, pyarrow.array(texts), 16, salt=b"all"), Array)
+assert_type(manylane.hkdf_batch(NAME, polars.Series(texts), 16), polars.Series)
+assert_type(manylane.hkdf_batch(NAME, cast("Any", texts), 16), Any)
+assert_type(manylane.hkdf_batch(NAME, numpy.ones(32, "uint8"), 16, salt=texts), Any)
 assert_type(manylane.kbkdf_batch(NAME, secret, 16, context=floats), Matrix)
 assert_type(manylane.kbkdf_batch(NAME, secret, 16, context=polars.Series(texts)), polars.Series)
 assert_type(manylane.kbkdf_batch(NAME, secret, 16, context=frame["x"]), "pandas.Series[bytes]")
