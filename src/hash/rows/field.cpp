@@ -109,8 +109,6 @@ uint8_t* write_float(uint8_t* to, bool is_negative, const Cell& cell) {
   return write_narrow(to + 1, is_negative, fraction | (exponent != 0 ? leading_one : 0), {twos, 0});
 }
 
-}  // namespace
-
 uint8_t* write_number(uint8_t* to, const Type& type, const Cell& cell) {
   const bool is_negative = type.kind != Type::Kind::unsigned_number && cell.has_top_bit();
   if (type.kind == Type::Kind::floating) return write_float(to, is_negative, cell);
@@ -120,6 +118,31 @@ uint8_t* write_number(uint8_t* to, const Type& type, const Cell& cell) {
   const uint64_t sign = 0 - uint64_t{is_negative};
   const uint64_t magnitude = ((cell.bits() ^ sign) - sign) & UINT64_MAX >> (64 - 8 * cell.size);
   return write_narrow(to, is_negative, magnitude * type.factor, exponents);
+}
+
+uint8_t* write_bytes(uint8_t* to, char tag, const Cell& cell) {
+  constexpr uint8_t kLong = 255;
+  *to++ = tag;
+  *to++ = lesser<size_t>(cell.size, kLong);
+  if (cell.size >= kLong) {
+    store<uint64_t>(to, cell.size);
+    to += sizeof(uint64_t);
+  }
+  return std::copy_n(cell.data, cell.size, to);
+}
+
+}  // namespace
+
+uint8_t* write_any_field(uint8_t* to, const Type& type, const Cell& cell) {
+  if (cell.data == nullptr) {
+    *to = 'N';
+  } else if (type.kind == Type::Kind::boolean) {
+    *to = *cell.data != 0 ? 'T' : 'F';
+  } else {
+    return type.kind == Type::Kind::bytes ? write_bytes(to, type.tag, cell)
+                                          : write_number(to, type, cell);
+  }
+  return to + 1;
 }
 
 }  // namespace manylane::rows

@@ -43,31 +43,18 @@ inline constexpr size_t kFieldRoom = 2 + kShortCopy;
 
 // Each of these returns the end of the field.
 
-uint8_t* write_number(uint8_t* to, const Type& type, const Cell& cell);
+uint8_t* write_any_field(uint8_t* to, const Type& type, const Cell& cell);
 
-inline uint8_t* write_field(uint8_t* to, const Type& type, const Cell cell) {
-  constexpr uint8_t kLong = 255;
-  if (cell.data == nullptr) {
-    *to++ = 'N';
-  } else if (type.kind == Type::Kind::bytes) {
-    *to++ = type.tag;
-    *to++ = lesser<size_t>(cell.size, kLong);
-    if (cell.size <= kShortCopy && cell.readable >= kShortCopy) {
-      std::memcpy(to, cell.data, kShortCopy);
-      return to + cell.size;
-    }
-    if (cell.size >= kLong) {
-      store<uint64_t>(to, cell.size);
-      to += sizeof(uint64_t);
-    }
-    std::memcpy(to, cell.data, cell.size);
-    to += cell.size;
-  } else if (type.kind == Type::Kind::boolean) {
-    *to++ = *cell.data != 0 ? 'T' : 'F';
-  } else {
-    to = write_number(to, type, cell);
+// Only short strings are inline, which keeps a loop over them small enough for the registers.
+inline uint8_t* write_field(uint8_t* to, const Type& type, const Cell& cell) {
+  const auto [data, size, readable] = cell;
+  if (type.kind != Type::Kind::bytes || size > kShortCopy || readable < kShortCopy) [[unlikely]] {
+    return write_any_field(to, type, cell);
   }
-  return to;
+  to[0] = type.tag;
+  to[1] = size;
+  std::memcpy(to + 2, data, kShortCopy);
+  return to + 2 + size;
 }
 
 }  // namespace manylane::rows

@@ -88,7 +88,8 @@ class SliceHasher {
   std::vector<int64_t> offsets_;
 };
 
-void encode_rows(Bytes prefix, std::span<const Column> table, size_t begin, size_t end,
+// Not inlined, so that its loops have the registers to themselves.
+[[gnu::noinline]] void encode_rows(Bytes prefix, std::span<const Column> table, size_t begin, size_t end,
                  SliceHasher& hasher) {
   std::vector<Cell> storage(table.size() * kBlockRows);
   const std::span<Cell> cells = storage;
@@ -105,8 +106,9 @@ void encode_rows(Bytes prefix, std::span<const Column> table, size_t begin, size
     }
     for (size_t row = 0; row < count; ++row) {
       uint8_t* to = std::copy_n(prefix.data, prefix.size, hasher.begin_row(rooms[row]));
-      for (size_t i = 0; i < table.size(); ++i) {
-        to = write_field(to, table[i].type(), cells[i * kBlockRows + row]);
+      for (size_t cell = row; const Column& column : table) {
+        to = write_field(to, column.type(), cells[cell]);
+        cell += kBlockRows;
       }
       hasher.end_row(to);
     }
