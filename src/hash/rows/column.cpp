@@ -85,8 +85,14 @@ class Slots {
     return {slots_ + slot * width_, width_, (end_ - slot) * width_};
   }
 
-  void prefetch(size_t row) const {
-    __builtin_prefetch(slots_ + std::min(first_ + row, end_) * width_);
+  // A table has more buffers than the processor follows by itself. Only views may point anywhere;
+  // after any other value come those of the next rows.
+  void prefetch_after(size_t row, Cell cell) const {
+    constexpr size_t kAhead = 1024;
+    const auto ahead = [](const uint8_t* at) { return reinterpret_cast<uintptr_t>(at) + kAhead; };
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead(slots_ + (first_ + row) * width_)));
+    if (storage == Storage::views) __builtin_prefetch(cell.data);
+    if (kHasOffsets) __builtin_prefetch(reinterpret_cast<const void*>(ahead(cell.data)));
   }
 
   void list_extents(std::vector<Bytes>& extents) const {
@@ -226,11 +232,9 @@ void Column::locate(size_t first, std::span<Cell> cells) const {
       const std::span<Cell> part = cells.first(std::min(cells.size(), starts_[i + 1] - first));
       with_slots(*chunks_[i], indices_ ? *indices_ : values_, [&](const auto slots) {
         size_t row = first - starts_[i];
-        // A table has more buffers than the processor follows by itself.
         for (Cell& cell : part) {
-          slots.prefetch(row + part.size());
-          cell = slots[row++];
-          __builtin_prefetch(cell.data);
+          cell = slots[row];
+          slots.prefetch_after(row++, cell);
         }
       });
       if (indices_) look_up(*chunks_[i]->dictionary, *indices_, values_, part);
