@@ -89,8 +89,8 @@ class SliceHasher {
 };
 
 // Not inlined, so that its loops have the registers to themselves.
-[[gnu::noinline]] void encode_rows(Bytes prefix, std::span<const Column> table, size_t begin, size_t end,
-                 SliceHasher& hasher) {
+[[gnu::noinline]] void encode_rows(Bytes prefix, std::span<const Column> table, size_t begin,
+                                   size_t end, SliceHasher& hasher) {
   std::vector<Cell> storage(table.size() * kBlockRows);
   const std::span<Cell> cells = storage;
   for (size_t first = begin; first < end; first += kBlockRows) {
