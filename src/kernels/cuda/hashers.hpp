@@ -156,9 +156,8 @@ class LshHasher {
  private:
   static constexpr int kSteps = lsh::Parameters<Word>::kSteps;
 
-  // The fastest on compute capability 9.0, by 2 to 4%. A longer loop outgrows the instruction
-  // cache.
-  static constexpr int kStepsPerTurn = sizeof(Word) == 8 ? 6 : 8;
+  // Tuned on 9.0. A longer loop outgrows the instruction cache, or spills in PBKDF2 on 7.5.
+  static constexpr int kStepsPerTurn = sizeof(Word) == 8 ? 4 : 8;
 
   template <int w>
   [[nodiscard]] MANYLANE_INLINE uint64_t word_of_state() const {
