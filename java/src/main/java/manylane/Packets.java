@@ -1,19 +1,22 @@
 package manylane;
 
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * The keys, nonces and associated data of a batch of PIPO-EAX packets. A sealed packet is its
- * ciphertext followed by its tag. Immutable.
+ * ciphertext followed by its tag. The settings are immutable.
  *
  * <p>PIPO is for systems that require it, and is no replacement for AES. A key has 16 or 32 bytes,
- * and a nonce must never repeat under one key.
+ * and a nonce must never repeat under one key. So only one call may encrypt with this object or its
+ * copies, while any number may decrypt.
  */
 public final class Packets {
   private static final int FULL_TAG_SIZE = 8;
 
   private final Batch keys;
   private final Batch nonces;
+  private final AtomicBoolean hasEncrypted;
   // These are set only on a fresh copy.
   private int[] keyIndices;
   private Batch associated;
@@ -21,7 +24,8 @@ public final class Packets {
   private boolean checkNonces = true;
   private Options options = Options.DEFAULT;
 
-  private Packets(Batch keys, Batch nonces) {
+  private Packets(Batch keys, Batch nonces, AtomicBoolean hasEncrypted) {
+    this.hasEncrypted = hasEncrypted;
     this.keys = Objects.requireNonNull(keys, "keys");
     this.nonces = Objects.requireNonNull(nonces, "nonces");
   }
@@ -29,7 +33,7 @@ public final class Packets {
   /** Packet i has key i and nonce i. */
   public static Packets of(Batch keys, Batch nonces) {
     NativeLibrary.load();
-    return new Packets(keys, nonces);
+    return new Packets(keys, nonces, new AtomicBoolean());
   }
 
   /** The keys are a table, and packet i takes row indices[i] of it. */
@@ -58,7 +62,7 @@ public final class Packets {
     return copy;
   }
 
-  /** Skips the search for a repeated key and nonce, for nonces that cannot repeat. */
+  /** Skips the checks for a repeated key and nonce, for nonces that cannot repeat. */
   public Packets withUncheckedNonces() {
     Packets copy = copy();
     copy.checkNonces = false;
@@ -76,6 +80,7 @@ public final class Packets {
    * The sealed packets.
    *
    * @throws IllegalArgumentException if two packets have equal keys and equal nonces
+   * @throws IllegalStateException if these nonces have served to encrypt before
    */
   public byte[][] encrypt(byte[][] plaintexts) { return runOnArrays(true, plaintexts); }
 
@@ -134,13 +139,26 @@ public final class Packets {
       }
     }
     byte[] verdicts = new byte[inputs.count()];
-    Native.cryptPackets(encrypt, keys, keyIndices, nonces, associated, inputs, outputs, tagSize,
-        checkNonces, verdicts, options);
+    boolean isFirst = encrypt && !hasEncrypted.getAndSet(true);
+    if (encrypt && checkNonces && !isFirst) {
+      throw new IllegalStateException("these nonces have served to encrypt before, and using them "
+          + "again would leak both plaintexts: call Packets.of with new ones");
+    }
+    try {
+      Native.cryptPackets(encrypt, keys, keyIndices, nonces, associated, inputs, outputs, tagSize,
+          checkNonces, verdicts, options);
+    } catch (IllegalArgumentException e) {
+      // A refused call has written nothing.
+      if (isFirst) {
+        hasEncrypted.set(false);
+      }
+      throw e;
+    }
     return verdicts;
   }
 
   private Packets copy() {
-    Packets copy = new Packets(keys, nonces);
+    Packets copy = new Packets(keys, nonces, hasEncrypted);
     copy.keyIndices = keyIndices;
     copy.associated = associated;
     copy.tagSize = tagSize;

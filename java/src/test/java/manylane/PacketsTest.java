@@ -28,7 +28,7 @@ public class PacketsTest {
   @Test
   public void aBatchIsItsPacketsOneByOne() {
     byte[][] sealed = packets.encrypt(plain);
-    byte[][] shortTags = packets.withTagSize(3).encrypt(plain);
+    byte[][] shortTags = packets.withUncheckedNonces().withTagSize(3).encrypt(plain);
     for (int i = 0; i < COUNT; i++) {
       Packets one = Packets.of(Batch.of(table[indices[i]]), Batch.of(nonces[i]))
                         .withAssociatedData(Batch.of(headers[i]));
@@ -55,7 +55,7 @@ public class PacketsTest {
     byte[][] sealed = packets.encrypt(plain);
     ByteBuffer wire = buffer(new byte[join(sealed).length], true);
     Batch batch = Batch.offsets(wire, offsetsOf(sealed));
-    packets.encrypt(Batch.of(plain), batch);
+    packets.withUncheckedNonces().encrypt(Batch.of(plain), batch);
     assertArrayEquals(join(sealed), Support.remaining(wire));
 
     wire.put(wire.position(), ++sealed[0][0]);
@@ -73,6 +73,18 @@ public class PacketsTest {
     Packets repeated = Packets.of(Batch.of(table), Batch.of(nonces)).withKeyIndices(indices);
     assertBadArgument("packet 9 repeats", () -> repeated.encrypt(plain));
     assertArrayEquals(plain, repeated.decrypt(repeated.withUncheckedNonces().encrypt(plain)));
+  }
+
+  @Test
+  public void theNoncesServeOneEncryption() {
+    Packets earlierCopy = packets.withTagSize(4);
+    Batch noRoom = Batch.strided(ByteBuffer.allocateDirect(COUNT), 1, 1, COUNT);
+    assertBadArgument("room", () -> packets.encrypt(Batch.of(plain), noRoom));
+    byte[][] sealed = packets.encrypt(plain);
+    for (Packets used : Arrays.asList(packets, earlierCopy, packets.withKeyIndices(indices))) {
+      Support.assertRefused(IllegalStateException.class, "new ones", () -> used.encrypt(plain));
+    }
+    assertArrayEquals(plain, packets.decrypt(sealed));
   }
 
   @Test
