@@ -59,6 +59,9 @@ Arguments::Arguments(const Command& command, int argc, char** argv) : command_(c
       throw UsageError("--output needs a file's name, not the option " + printable(optarg));
     }
     const bool is_path = entry->values.kind == Values::Kind::files || entry->flag == Flag::exclude;
+    if (entry->argument == "FILE" && *optarg == '\0') {
+      throw UsageError(std::string("--") + entry->name + " needs a path, but its value is empty");
+    }
     given_.emplace_back(entry->flag,
                         is_path ? paths_.emplace_back(os::as_path(optarg)).c_str() : optarg);
   }

@@ -95,7 +95,8 @@ void LineReader::check(std::string_view line) const {
   };
   if (line.find('\0') != std::string_view::npos) {
     throw refuse(MANYLANE_ERROR_FORMAT,
-                 " has a NUL byte: this is a list that needs -z, UTF-16 without a BOM, or no text");
+                 " has a NUL byte: this is no text, UTF-16 without a BOM, or a list for sum -c "
+                 "that needs -z");
   }
   if (line.size() > MANYLANE_MAX_LINE_SIZE) {
     throw refuse(MANYLANE_ERROR_LIMIT,

@@ -29,6 +29,11 @@ def test_without_a_command(run):
     assert run("help", "seal").stdout == run("seal", "-h").stdout
 
 
+@pytest.mark.parametrize("option", ["--key-file", "--public-key"])
+def test_an_empty_path_names_its_option(run, option):
+    assert f"{option} needs a path" in run("verify", "d", "m", option, "", status=2).errors
+
+
 def test_the_man_page_and_the_reference_have_every_option(run, options, request):
     page = run("generate", "man").stdout.decode().replace("\\-", "-")
     reference = (request.path.parents[2] / "docs/command.md").read_text()
