@@ -63,7 +63,7 @@ def describe_device(device: int) -> str:
 def _plain_numpy(value: Foreign, name: str) -> Foreign:
     """The array as one whose raw bytes are its values."""
     if is_a(value, "numpy.ma", "MaskedArray"):
-        raise TypeError(f"{name} is a masked array: pass {name}.filled(), or an Arrow column")
+        raise TypeError(f"{name} is a masked array: fill it first, as with .filled()")
     kind = value.dtype.kind
     if kind in "SUT":
         raise TypeError(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from . import _columns, _core
-from ._arrays import describe_device, dimensions, is_array, is_numpy
+from ._arrays import describe_device, dimensions, is_a, is_array, is_numpy
 from ._core import HOST, Array, Batch
 from ._places import Place
 from ._types import Foreign
@@ -125,6 +125,17 @@ def refuse_text(rows: Foreign, batch: Batch, name: str) -> Batch:
 
 def read_binary(rows: Foreign, name: str, place: Place, *, secret: bool = False) -> Batch:
     return refuse_text(rows, read_without_nulls(rows, name, place, secret=secret), name)
+
+
+def require_aligned(**arguments: Foreign) -> None:
+    """Rows are paired by position, but pandas would pair these by their labels."""
+    series = [(n, value) for n, value in arguments.items() if is_a(value, "pandas", "Series")]
+    for name, other in series[1:]:
+        if not other.index.equals(series[0][1].index):
+            raise ValueError(
+                f"{series[0][0]} and {name} have different indexes: reindex one of them, or pass "
+                "its .array to pair the rows by position"
+            )
 
 
 def read_each(

@@ -109,8 +109,8 @@ def _describe(value: Foreign, label: str) -> tuple[str, tuple[int, ...], Foreign
         value = sys.modules["numpy"].asarray(value)
     if not (is_array(value) and hasattr(value, "dtype")):
         raise TypeError(
-            f"{label} is a {type(value).__name__}: pass arrays, numbers or strings, "
-            "such as a model's state_dict()"
+            f"{label} is a {type(value).__name__}: pass arrays of NumPy, PyTorch, CuPy or JAX, "
+            "numbers or strings, such as a model's state_dict()"
         )
     kind = getattr(value.dtype, "name", None) or str(value.dtype).removeprefix("torch.")
     if _core.array_type_size(kind) == 0:

@@ -84,6 +84,7 @@ def _hash_rows(
     out: Foreign,
     hex: bool,
 ) -> Foreign:
+    _batches.require_aligned(messages=rows, key=keys, prefix=prefix)
     batch = _batches.read_batch(rows, "messages", place)
     if keys is not None or not (prefix is None or _batches.is_one_string(prefix, "prefix")):
         batch.expand()
@@ -174,6 +175,7 @@ def pbkdf2_batch(
     salts is a batch with a salt for each password, or one salt for all.
     """
     function, iterations, size = _pbkdf2_parameters(algorithm, iterations, length)
+    _batches.require_aligned(passwords=passwords, salts=salts)
     with place_of(_batches.example_of(passwords), backend, threads) as place:
         batch = _batches.read_batch(passwords, "passwords", place, secret=True)
         if not _batches.is_one_string(salts, "salts"):

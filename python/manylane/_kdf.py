@@ -25,6 +25,7 @@ def _derive_batch(
     if not batches:
         name = next(iter(inputs))
         raise TypeError(f"{name} or key must be a batch: a list, a 2-D array or a column")
+    _batches.require_aligned(**inputs)
     main, *others = batches
     rows = inputs[main]
     with place_of(_batches.example_of(rows), backend, threads) as place:

@@ -76,6 +76,9 @@ class Cipher:
         # Opening one now refuses a wrong key, IV or back end at once.
         self._stream = _core.CipherStream(self._cipher, True, _core.Options(backend, threads))
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Cipher object holds its key, so it is not pickled")
+
     def __copy__(self) -> "Cipher":
         """An ECB object has no state that shows, so it serves as its own copy."""
         return self if self._mode == "ecb" else _refuse_copy()
@@ -161,6 +164,9 @@ class _Authenticator:
     def __init__(self, mac_len: int) -> None:
         self.digest_size = checked_tag_size(mac_len)
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a {type(self).__name__} object holds its key, so it is not pickled")
 
     def digest(self) -> bytes:
         raise NotImplementedError

@@ -68,8 +68,10 @@ def _outputs(
 
 
 def _read_keys(
-    keys: Foreign, indices: Foreign, count: int, place: Place
+    keys: Foreign, indices: Foreign, count: int, place: Place, **paired: Foreign
 ) -> tuple[Batch, Array | None]:
+    """`paired` holds the call's other arguments that may have a row for each packet."""
+    _batches.require_aligned(**paired, keys=keys if indices is None else None, key_indices=indices)
     if indices is None:
         each = _batches.read_each(keys, "keys", place, count, secret=True)
         return _batches.refuse_text(keys, each, "keys"), None
@@ -105,12 +107,14 @@ class _Packets:
         read = _batches.read_without_nulls if encrypt else _batches.read_binary
         inputs = read(self.inputs, "packets", place)
         count = inputs.count
-        keys = _read_keys(self.keys, self.key_indices, count, place)
+        paired = {"packets": self.inputs, "nonces": self.nonces, "aad": self.aad}
+        keys = _read_keys(self.keys, self.key_indices, count, place, **paired)
         if _batches.is_flat(self.nonces):
             raise TypeError(
                 "nonces must be a list or a 2-D uint8 array: every packet needs its own"
             )
         nonces = _batches.read_each(self.nonces, "nonces", place, count)
+        _batches.refuse_text(self.nonces, nonces, "nonces")
         aad = None if self.aad is None else _batches.read_each(self.aad, "aad", place, count)
         results, outputs = _outputs(
             self.inputs, inputs, tag_size if encrypt else -tag_size, place, out
@@ -215,7 +219,7 @@ def cmac_batch(
         batch.expand()
 
         def fill(inputs: Batch, tags: Array) -> None:
-            each_key = _read_keys(keys, key_indices, inputs.count, place)
+            each_key = _read_keys(keys, key_indices, inputs.count, place, messages=messages)
             outputs = Batch.of_equal_parts(tags, inputs.count)
             listed = not _batches.gives_arrays(messages)
             verdicts, view = _batches.blank_verdicts(listed, inputs, place)
@@ -246,7 +250,7 @@ def verify_cmac_batch(
     tag_size = checked_tag_size(mac_len)
     with place_of(_batches.example_of(messages), backend, threads) as place:
         inputs = _batches.read_without_nulls(messages, "messages", place)
-        each_key = _read_keys(keys, key_indices, inputs.count, place)
+        each_key = _read_keys(keys, key_indices, inputs.count, place, messages=messages, tags=tags)
         given = _batches.read_binary(tags, "tags", place)
         verdicts, view = _batches.blank_verdicts(not _batches.gives_arrays(messages), inputs, place)
         arguments = (*each_key, None, None, inputs, None, given, tag_size, view)

@@ -102,10 +102,11 @@ def hash_rows(
 ) -> Foreign:
     """Return a digest for each row of a pandas, Polars or Arrow table, as a column of that library.
 
-    columns names those to hash, in order; the default is all. Their order counts, but their names
-    and a pandas index do not. Different rows never give the same message, and the same values give
-    the same digest however they are stored: 1 equals 1.0, NaN is null, a date is its midnight, and
-    a timestamp with a zone is its instant. A row with nulls has a digest too.
+    columns names those to hash, in order; the default is all but __index_level_0__ and its like,
+    in which pandas saves an index. Their order counts, but their names and a pandas index do not.
+    Different rows never give the same message, and the same values give the same digest however
+    they are stored: 1 equals 1.0, NaN is null, a date is its midnight, and a timestamp with a zone
+    is its instant. A row with nulls has a digest too.
 
     prefix is hashed before every row. With hex, the digests are strings.
     Anyone can test a guess against a digest that has no key, so give pseudonyms a key.

@@ -239,4 +239,5 @@ def read_table(table: Foreign, types: Sequence[str]) -> list[Column]:
     if isinstance(types, str):
         raise TypeError("types is a list with a type for each column")
     columns = _columns_of(table, len(types))
+    _batches.require_aligned(**{f"column {index}": column for index, column in enumerate(columns)})
     return [read_column(column, types[index], index) for index, column in enumerate(columns)]

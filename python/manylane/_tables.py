@@ -1,5 +1,6 @@
 """Tables of pandas, Polars, pyarrow and DuckDB as Arrow columns, and digests in the same form."""
 
+import re
 import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import TypeAlias
@@ -21,7 +22,8 @@ def _lookup_key(name: object) -> Hashable:
 
 def _positions(names: Sequence[Hashable], wanted: Iterable[Hashable] | None) -> Iterable[int]:
     if wanted is None:
-        return range(len(names))
+        # pandas saves an unnamed index in such a column, which other engines then show.
+        return [i for i, n in enumerate(names) if not re.fullmatch(r"__index_level_\d+__", str(n))]
     if isinstance(wanted, Set | Mapping | bytes):
         raise TypeError("columns must be a list of names, since their order counts")
     places: dict[Hashable, list[int]] = {}
@@ -84,7 +86,10 @@ def read_table(table: Foreign, wanted: Iterable[Hashable] | None) -> list[NamedC
         is_arrow = isinstance(table, pyarrow.Table | pyarrow.RecordBatch)
         arrow = table if is_arrow else pyarrow.table(table)
     except pyarrow.ArrowInvalid as error:
-        raise TypeError(f"cannot read this {type(table).__name__} as a table: {error}") from None
+        raise TypeError(
+            f"cannot read this {type(table).__name__} as a table ({error}): if it is one column, "
+            "put it in a table, or hash its strings with hash_batch"
+        ) from None
     names = arrow.column_names
     positions = _positions(names, wanted)
     if is_a(table, "duckdb", "DuckDBPyRelation"):

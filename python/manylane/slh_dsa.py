@@ -50,6 +50,7 @@ def _verdicts(
     messages: Foreign,
     place: Place,
 ) -> Foreign:
+    _batches.require_aligned(signatures=signatures, messages=messages)
     given = _batches.read_binary(signatures, "signatures", place)
     texts = _batches.read_each(messages, "messages", place, given.count)
     verdicts, view = _batches.blank_verdicts(not _batches.gives_arrays(signatures), given, place)
@@ -290,6 +291,7 @@ def verify_batch(
         public_keys = [_raw_key(name, key) for key in public_keys]
     signing = Signing(context, prehash, bool(hashed), False)
     with place_of(_batches.example_of(signatures), backend, threads, gpu_budget) as place:
+        _batches.require_aligned(public_keys=public_keys, signatures=signatures, messages=messages)
         keys = _batches.read_binary(public_keys, "public_keys", place)
         verify = partial(_core.PublicKey.verify_with_keys, name, keys)
         return _verdicts(verify, signing, signatures, messages, place)

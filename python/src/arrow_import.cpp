@@ -56,8 +56,9 @@ Type type_of(const ArrowSchema& schema, const char* name) {
   }
   if (format == "+s") fail(PyExc_TypeError, "%s is a table or struct: pass one column", name);
   fail(PyExc_TypeError,
-       "%s is a column of Arrow format '%s': cast it to binary or string values first", name,
-       schema.format);
+       "%s holds neither binary nor string values, but those of Arrow format '%s': cast it, or use "
+       "hash_rows, which takes numbers and dates",
+       name, schema.format);
 }
 
 struct Column {

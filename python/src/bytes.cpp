@@ -1,5 +1,7 @@
 #include "bytes.hpp"
 
+#include <string_view>
+
 namespace manylane::python {
 namespace {
 
@@ -26,6 +28,12 @@ Buffer::Buffer(nb::handle object, const char* name) {
          "%s must be bytes-like, not str: use bytes.fromhex() for hex, or .encode() for text",
          name);
   }
+  // A NumPy scalar, such as the NaN of an empty cell. Only a stream's data may be one, as in
+  // hashlib.
+  const bool is_number = PyNumber_Check(object.ptr()) && !PySequence_Check(object.ptr());
+  if (is_number && std::string_view(name) != "data" && !nb::hasattr(object, "__len__")) {
+    fail(PyExc_TypeError, "%s must be bytes-like, not %s", name, class_name(object));
+  }
   if (!PyObject_CheckBuffer(object.ptr())) {
     const bool is_array = nb::hasattr(object, "__dlpack__");
     fail(PyExc_TypeError, "%s must be bytes-like, not %s%s", name, class_name(object),
@@ -34,7 +42,9 @@ Buffer::Buffer(nb::handle object, const char* name) {
   if (PyObject_GetBuffer(object.ptr(), &view_, PyBUF_RECORDS_RO) != 0) throw nb::python_error();
   if (holds_objects(view_.format)) {
     PyBuffer_Release(&view_);
-    fail(PyExc_TypeError, "%s holds Python objects, not bytes: pass a list of them to hash_batch",
+    fail(PyExc_TypeError,
+         "%s holds Python objects, not bytes: hash_batch takes a list of them, and hash_rows a "
+         "table",
          name);
   }
 }

@@ -135,8 +135,8 @@ def test_a_copy_is_independent_or_refused(duplicate):
             duplicate(cipher)
 
 
-def test_a_numpy_integer_is_its_bytes_and_not_a_length():
-    five = numpy.uint64(5)
+def test_an_array_of_one_integer_is_its_bytes_and_not_a_length():
+    five = numpy.array(5, "uint64")
     assert pipo.new(KEY, "ctr", iv=five).iv == eax(nonce=five).nonce == five.tobytes()
 
 

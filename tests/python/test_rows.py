@@ -371,11 +371,14 @@ def test_the_table_is_not_copied():
     assert int(run_script(script)) < 100  # MiB, for 286 of rows
 
 
-def test_pseudonyms_on_every_back_end(backend):
-    options = {"key": b"secret", "prefix": b"salt"}
-    expected = manylane.hash_rows("kmac256", every_type(), backend="portable", **options)
-    tags = manylane.hash_rows("kmac256", every_type(3000), backend=backend, **options)
-    assert tags.to_pylist() == expected.to_pylist()[:4] * 3000
+def test_an_index_that_pandas_saved_does_not_count(tmp_path):
+    frame = pd.DataFrame({"name": ["Kim", "Lee", "Kim", "Kim"]}).query("name == 'Kim'")
+    frame.to_parquet(tmp_path / "kims")
+    saved = pl.read_parquet(tmp_path / "kims")
+    assert saved.columns == ["name", "__index_level_0__"]
+    for table in frame, saved, pa.Table.from_pandas(frame):
+        assert digests(table) == each(["Kim"] * 3)
+    assert digests(saved, ["__index_level_0__"]) == each([0, 2, 3])
 
 
 def test_an_empty_key_makes_no_pseudonyms():

@@ -10,6 +10,7 @@ import pytest
 from Crypto.Hash import TupleHash128, TupleHash256
 from hypothesis import given, strategies
 from python_support import random_bytes, rows_of, sha3_each
+from rows_support import every_type
 
 ROWS = [b"", b"a", random_bytes(200), b"a"]
 SALTS = [b"one", b"", random_bytes(300), b"four"]
@@ -39,6 +40,13 @@ def test_prefixes_with_arrays_and_columns():
             digests = manylane.hash_batch("sha3-256", form, prefix=prefix).to_pylist()
             assert digests.pop(1) is None
             assert digests == sha3_each(joined.split())
+
+
+def test_pseudonyms_on_every_back_end(backend):
+    options = {"key": b"secret", "prefix": b"salt"}
+    expected = manylane.hash_rows("kmac256", every_type(), backend="portable", **options)
+    tags = manylane.hash_rows("kmac256", every_type(3000), backend=backend, **options)
+    assert tags.to_pylist() == expected.to_pylist()[:4] * 3000
 
 
 @pytest.mark.parametrize(
