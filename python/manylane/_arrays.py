@@ -27,7 +27,8 @@ def is_plain_numpy(value: object) -> bool:
 
 
 def is_array(value: object) -> bool:
-    return hasattr(value, "__dlpack__")
+    """NumPy's scalars speak DLPack too, in its later versions."""
+    return hasattr(value, "__dlpack__") and not is_a(value, "numpy", "generic")
 
 
 def dimensions(value: Foreign) -> int | None:
