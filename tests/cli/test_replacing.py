@@ -175,8 +175,11 @@ def test_a_mount_point_is_refused_before_the_work(command, key):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_leaves_nothing_even_if_it_ends_the_input(build_folder, key, number):
+    program = build_folder / "manylane_with_faults"
+    if not program.is_file():
+        pytest.skip(f"{program.name} is not built")
     with subprocess.Popen(
-        [build_folder / "manylane_with_faults", "encrypt", "--key-file", key, "-o", "d/out"],
+        [program, "encrypt", "--key-file", key, "-o", "d/out"],
         stdin=subprocess.PIPE,
         env={**os.environ, "MANYLANE_FAULTS": "no-tmpfile"},
         preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
