@@ -96,8 +96,11 @@ foreach(suite IN LISTS suites)
   endif()
 endforeach()
 
-# The tool cannot follow a fork, and it slows a kernel a hundredfold.
+# The tool cannot follow a fork, and it slows a kernel a hundredfold. racecheck also loses track of
+# launches that several threads make at once.
+set(unfit_for_racecheck :*ManyThreadsCallAtOnce)
 foreach(tool IN LISTS sanitizers)
-  add_shards(${tool} ${gpu_shards} ${on_gpu}-*Huge*:*Fork*:*fork* compute-sanitizer --tool=${tool}
+  set(unfit *Huge*:*Fork*:*fork*:${alone}${unfit_for_${tool}})
+  add_shards(${tool} ${gpu_shards} ${on_gpu}-${unfit} compute-sanitizer --tool=${tool}
              --error-exitcode=1 --report-api-errors=no ${build}/manylane_tests)
 endforeach()
