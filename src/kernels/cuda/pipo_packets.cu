@@ -30,7 +30,8 @@ struct DeviceAtomics {
   }
   // Nearly every thread finds its bits set, and a read is cheaper than a queue at one word.
   static __device__ void set_bits(uint64_t* word, uint64_t bits) {
-    if ((__ldcg(word) & bits) != bits) atomicOr(reinterpret_cast<Word*>(word), Word{bits});
+    auto* const shared = reinterpret_cast<Word*>(word);
+    if ((__ldcg(shared) & bits) != bits) atomicOr(shared, Word{bits});
   }
 };
 
