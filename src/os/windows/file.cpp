@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <future>
+#include <thread>
 
 #include "os/windows/windows.hpp"
 #include "support/inline.hpp"
@@ -193,7 +194,10 @@ void transfer(const File& file, const Tick& tick, const std::function<bool()>& s
     }
   };
   if (!tick) return run();
-  std::future<void> done = std::async(std::launch::async, run);
+  // Not std::async, whose thread may still be ending when the DLL is freed or the process exits.
+  std::packaged_task<void()> task(run);
+  std::future<void> done = task.get_future();
+  const std::jthread thread(std::move(task));
   const auto is_done_in = [&](int milliseconds) {
     return done.wait_for(std::chrono::milliseconds(milliseconds)) == std::future_status::ready;
   };

@@ -1,4 +1,4 @@
-// What the files of this folder share. Nothing outside it includes this.
+// What the files of this folder share. Outside it, only their tests include this.
 #pragma once
 
 #include <windows.h>
