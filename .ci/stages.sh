@@ -281,11 +281,15 @@ stage_windows_all() {
   local flags folder
   mapfile -t flags < <(python -m ziglang c++ -target x86_64-windows-gnu -### -c src/os/path.cpp 2>&1 |
     grep -oP '"-(D|isystem)" "[^"]*"' | xargs -n 1)
+  flags+=(--target=x86_64-windows-gnu -nostdlibinc -std=c++20 -I. -Iinclude -DNOMINMAX
+    -DWIN32_LEAN_AND_MEAN -DNTDDI_VERSION=NTDDI_WIN10_RS5)
   for folder in src cli; do
-    find "build-windows/$folder" -name '*_os_windows_cxx.cxx' |
-      tidy -- --target=x86_64-windows-gnu -nostdlibinc "${flags[@]}" -std=c++20 -I. -Iinclude \
-        "-I$folder" -DNOMINMAX -DWIN32_LEAN_AND_MEAN -DNTDDI_VERSION=NTDDI_WIN10_RS5
+    find "build-windows/$folder" -name '*_os_windows_cxx.cxx' | tidy -- "${flags[@]}" "-I$folder"
   done
+  # The tests replace functions of the system, under parameter names of their own.
+  git ls-files 'tests/*/windows/*.cpp' |
+    tidy --checks=-readability-inconsistent-declaration-parameter-name -- "${flags[@]}" -Isrc \
+      -isystem /usr/src/googletest/googletest/include
 }
 
 stage_clang() {

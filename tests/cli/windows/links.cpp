@@ -147,7 +147,7 @@ BOOL wrapped_DeviceIoControl(HANDLE file, DWORD code, void* in, DWORD /*in_size*
   store(data, tag_of(link));
   store<uint16_t>(data + 8, 2 * (names.size() - target.size()));
   store<uint16_t>(data + 10, 2 * target.size());
-  std::memcpy(data + start, names.data(), 2 * names.size());
+  std::ranges::copy(names, reinterpret_cast<wchar_t*>(data + start));
   *size = start + 2 * names.size();
   return TRUE;
 }

@@ -1,6 +1,8 @@
 // Stands between the command and Wine.
 #pragma once
 
+#include <bit>
+
 #include "../faults.hpp"
 #include "os/windows/windows.hpp"
 
@@ -15,7 +17,7 @@ template <class Function>
 Function* real(const char* name) {
   const FARPROC found =
       GetProcAddress(GetModuleHandleW(name[0] == 'N' ? L"ntdll" : L"kernel32"), name);
-  return reinterpret_cast<Function*>(reinterpret_cast<void*>(found));
+  return std::bit_cast<Function*>(found);
 }
 
 // Under Wine, a program is a Linux process too.
