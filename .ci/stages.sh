@@ -96,7 +96,7 @@ install_packages() {
 
 # tidy ARGUMENT... checks the files that standard input names.
 tidy() {
-  xargs -r -P "$CMAKE_BUILD_PARALLEL_LEVEL" -I FILE clang-tidy-22 -quiet FILE "$@" 2>&1 |
+  xargs -r -P "$CMAKE_BUILD_PARALLEL_LEVEL" -I {} clang-tidy-22 -quiet {} "$@" 2>&1 |
     sed '/ generated/d'
 }
 

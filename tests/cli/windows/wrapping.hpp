@@ -1,8 +1,6 @@
 // Stands between the command and Wine.
 #pragma once
 
-#include <bit>
-
 #include "../faults.hpp"
 #include "os/windows/windows.hpp"
 
@@ -17,7 +15,7 @@ template <class Function>
 Function* real(const char* name) {
   const FARPROC found =
       GetProcAddress(GetModuleHandleW(name[0] == 'N' ? L"ntdll" : L"kernel32"), name);
-  return std::bit_cast<Function*>(found);
+  return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(found));
 }
 
 // Under Wine, a program is a Linux process too.
